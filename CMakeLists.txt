@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(jumar VERSION 0.1.0 DESCRIPTION "An Ascend NPU in software" LANGUAGES C CXX)
+
+option(JUMAR_TESTS "Build the tests" ON)
+option(JUMAR_GRAPH_COMPILER "Build the StableHLO compiler, if MLIR 19 is installed" ON)
+option(JUMAR_WERROR "Treat warnings as errors" OFF)
+set(JUMAR_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+include(cmake/Settings.cmake)
+
+jumar_find(fmt libfmt-dev)
+jumar_find(hwy libhwy-dev)
+find_package(Threads REQUIRED)
+
+# One library holds all state. Each directory below adds its sources to it.
+add_library(jumar SHARED)
+target_include_directories(jumar PUBLIC src include)
+target_link_libraries(jumar PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
+target_compile_definitions(jumar PRIVATE
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+target_link_options(jumar PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+install(TARGETS jumar LIBRARY DESTINATION lib64)
+
+add_subdirectory(src/core)
+
+include(cmake/Sdk.cmake)
+
+if(JUMAR_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

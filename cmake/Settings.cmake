@@ -1,0 +1,58 @@
+# Compiler settings, and the helpers that the directories share.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# Without contraction, every SIMD target and both engines round alike.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-semantic-interposition)
+if(JUMAR_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(JUMAR_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=${JUMAR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${JUMAR_SANITIZE})
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+
+# The build tree is laid out like the SDK, so everything works there before it is installed.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib64)
+set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/../lib64")
+set(CMAKE_INSTALL_MESSAGE NEVER)
+
+# find_package that names the Debian package to install.
+macro(jumar_find name debian_package)
+  find_package(${name} QUIET ${ARGN})
+  if(NOT ${name}_FOUND)
+    message(FATAL_ERROR "jumar needs ${name}. Install it with: sudo apt-get install ${debian_package}")
+  endif()
+endmacro()
+
+# Ships a source directory as `destination` in the SDK, and links it into the build tree.
+function(jumar_ship directory destination)
+  cmake_path(ABSOLUTE_PATH directory)
+  cmake_path(GET destination PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${parent})
+  file(CREATE_LINK ${directory} ${PROJECT_BINARY_DIR}/${destination} SYMBOLIC)
+  install(DIRECTORY ${directory}/ DESTINATION ${destination})
+endfunction()
+
+# A library with one of the vendor's names: C symbols over libjumar.so, and no state of its own.
+function(jumar_vendor_library name)
+  add_library(${name} SHARED ${ARGN})
+  target_link_libraries(${name} PUBLIC jumar)
+  install(TARGETS ${name} LIBRARY DESTINATION lib64)
+endfunction()

@@ -1,0 +1,14 @@
+target_sources(jumar PRIVATE
+  copy.cpp
+  dtype.cpp
+  error.cpp
+  files.cpp
+  log.cpp
+  options.cpp
+  shape.cpp
+  simd.cpp
+  soc.cpp
+  tensor.cpp
+  text.cpp
+  thread_pool.cpp
+)

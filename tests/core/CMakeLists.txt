@@ -1,0 +1,1 @@
+jumar_test(core_test core_test.cpp)
