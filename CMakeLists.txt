@@ -22,6 +22,7 @@ target_link_options(jumar PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
 install(TARGETS jumar LIBRARY DESTINATION lib64)
 
 add_subdirectory(src/core)
+add_subdirectory(src/runtime)
 
 include(cmake/Sdk.cmake)
 

@@ -1,0 +1,59 @@
+#include "runtime/boundary.h"
+
+#include <new>
+#include <utility>
+
+#include "core/log.h"
+#include "runtime/handles.h"
+
+namespace jumar::runtime {
+namespace {
+
+thread_local std::string recent_error;
+
+Status status_for(Api api, Status status) {
+  const bool bad_argument = status == Status::invalid_argument || status == Status::null_argument;
+  return api == Api::acl && bad_argument ? Status::invalid_param : status;
+}
+
+void keep(const char* function, const char* text) noexcept try {
+  recent_error = fmt::format("{}: {}", function, text);
+  // Most programs print only the number, so the cause goes to stderr as well.
+  const std::string_view line = std::string_view(recent_error).substr(0, recent_error.find('\n'));
+  write_log(LogLevel::error, "{}", fmt::make_format_args(line));
+} catch (const std::bad_alloc&) {
+  recent_error.clear();
+}
+
+}  // namespace
+
+int report_exception(Api api, const char* function) noexcept {
+  Status status = Status::internal;
+  try {
+    throw;
+  } catch (const Error& error) {
+    status = status_for(api, error.status());
+    keep(function, error.what());
+  } catch (const std::bad_alloc&) {
+    status = Status::out_of_memory;
+    keep(function, "out of memory");
+  } catch (const std::exception& error) {
+    keep(function, error.what());
+  } catch (...) {
+    keep(function, "an exception of an unknown type");
+  }
+  return static_cast<int>(status);
+}
+
+const char* take_recent_error() noexcept {
+  thread_local std::string taken;
+  taken = std::exchange(recent_error, {});
+  return taken.empty() ? nullptr : taken.c_str();
+}
+
+uintptr_t next_handle() {
+  static std::atomic<uintptr_t> last = 0x1000;
+  return last += 16;
+}
+
+}  // namespace jumar::runtime

@@ -1,0 +1,144 @@
+#include "runtime/stream.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+#include "core/error.h"
+
+namespace jumar::runtime {
+namespace {
+
+constexpr std::chrono::milliseconds kNap{1};
+
+/// After this many naps with no new task the stream's thread sleeps until it is woken.
+constexpr int kNapsBeforeSleep = 100;
+
+}  // namespace
+
+Stream::~Stream() {
+  drain();
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  posted_.notify_one();
+  if (server_.joinable()) server_.join();
+}
+
+Stream::Ticket Stream::enqueue(Task task) {
+  const std::scoped_lock lock(mutex_);
+  if (!server_.joinable()) server_ = std::thread([this] { serve(); });
+  queue_.push_back(std::move(task));
+  if (std::exchange(server_asleep_, false)) posted_.notify_one();
+  return ++enqueued_;
+}
+
+Stream::Ticket Stream::last_ticket() const {
+  const std::scoped_lock lock(mutex_);
+  return enqueued_;
+}
+
+bool Stream::reached(Ticket ticket) const {
+  const std::scoped_lock lock(mutex_);
+  return finished_ >= ticket;
+}
+
+void Stream::wait(Ticket ticket) {
+  std::unique_lock lock(mutex_);
+  while (finished_ < ticket) running_ ? progressed_.wait(lock) : run_next(lock);
+}
+
+bool Stream::wait_for(Ticket ticket, std::chrono::milliseconds timeout) {
+  std::unique_lock lock(mutex_);
+  posted_.notify_one();
+  return progressed_.wait_for(lock, timeout, [&] { return finished_ >= ticket; });
+}
+
+void Stream::rethrow_failure() {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Stream::run_next(std::unique_lock<std::mutex>& lock) {
+  std::exception_ptr failure;
+  running_ = true;
+  {
+    const Task task = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    try {
+      task();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
+  lock.lock();
+  if (!failure_) failure_ = std::move(failure);
+  running_ = false;
+  ++finished_;
+  progressed_.notify_all();
+}
+
+void Stream::serve() {
+  pthread_setname_np(pthread_self(), "jumar-stream");
+  std::unique_lock lock(mutex_);
+  for (int idle_naps = 0; !closing_;) {
+    const Ticket seen = enqueued_;
+    posted_.wait_for(lock, kNap);
+    // Only a task that has waited a whole nap is ours to start: a newer one's caller is on its way.
+    if (finished_ < seen) {
+      while (!running_ && !queue_.empty()) run_next(lock);
+    }
+    idle_naps = finished_ == seen && enqueued_ == seen ? idle_naps + 1 : 0;
+    if (idle_naps < kNapsBeforeSleep) continue;
+    server_asleep_ = true;
+    posted_.wait(lock, [&] { return !server_asleep_ || closing_; });
+    idle_naps = 0;
+  }
+}
+
+void Event::record(const std::shared_ptr<Stream>& stream) {
+  const auto time = std::make_shared<Clock::time_point>();
+  const Stream::Ticket ticket = stream->enqueue([time] { *time = Clock::now(); });
+  const std::scoped_lock lock(mutex_);
+  latest_ = {stream, ticket, time};
+}
+
+void Event::reset() {
+  const std::scoped_lock lock(mutex_);
+  latest_ = {};
+}
+
+void Event::block(Stream& stream) const {
+  const Record record = latest();
+  if (!record.stream || record.stream.get() == &stream) return;
+  stream.enqueue([record] { record.stream->wait(record.ticket); });
+}
+
+bool Event::is_complete() const {
+  const Record record = latest();
+  return !record.stream || record.stream->reached(record.ticket);
+}
+
+void Event::synchronize() const {
+  const Record record = latest();
+  if (!record.stream) return;
+  record.stream->wait(record.ticket);
+  record.stream->rethrow_failure();
+}
+
+Event::Clock::time_point Event::time(const char* name) const {
+  const Record record = latest();
+  require(record.stream != nullptr, "{} was never recorded", name);
+  require(record.stream->reached(record.ticket), "{} has not happened yet; synchronize first",
+          name);
+  return *record.time;
+}
+
+Event::Record Event::latest() const {
+  const std::scoped_lock lock(mutex_);
+  return latest_;
+}
+
+}  // namespace jumar::runtime
