@@ -1,0 +1,53 @@
+// The subcommands of `jumar`. Only main.cpp and graph.cpp include CLI11, which is slow to compile.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace jumar::cli {
+
+/// Thrown to end the process with this status and no message. Any other exception is printed and
+/// gives status 1.
+struct Exit {
+  int status;
+};
+
+/// Adds --engine, --soc and the rest. They set the JUMAR_* variables before the command's callback
+/// runs, so `options()` and child processes both see them.
+void add_run_flags(CLI::App& command);
+
+using Words = std::vector<std::string>;
+
+struct CompilerArguments {
+  Words defines;
+  Words includes;
+  Words flags;
+};
+
+struct BuildArguments {
+  Words sources;
+  Words operators;
+  CompilerArguments compiler;
+  Words library_folders;
+  Words libraries;
+};
+
+void print_info();
+
+/// Gives the exit status.
+int run(const BuildArguments& program, const Words& arguments);
+
+struct BuildOutputs {
+  std::string file;
+  bool shared = false;
+  std::string header_folder;
+  std::string depfile;
+};
+
+void build(const BuildArguments& arguments, const BuildOutputs& outputs);
+
+}  // namespace jumar::cli

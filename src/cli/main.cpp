@@ -1,0 +1,158 @@
+// The command line of `jumar`: names, flags and help. The work is done in the files next to this.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cli/commands.h"
+#include "core/error.h"
+#include "core/options.h"
+#include "toolchain/diagnostics.h"
+
+namespace jumar::cli {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+void apply_setting(const char* flag, const char* variable, const std::string& value) {
+  try {
+    Options trial;
+    set_option(trial, variable, value);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (message.starts_with(variable)) {
+      throw CLI::ValidationError(flag + message.substr(message.find(':')));
+    }
+  }
+  setenv(variable, value.c_str(), 1);
+}
+
+void add_setting(CLI::App& command, const char* flag, const char* variable, const char* kind,
+                 const char* help) {
+  const auto apply = [=](const std::string& value) { apply_setting(flag, variable, value); };
+  command.add_option_function<std::string>(flag, apply, help)->type_name(kind)->take_last();
+}
+
+void add_soc_flag(CLI::App& command) {
+  add_setting(command, "--soc", "JUMAR_SOC", "NAME",
+              "Ascend910B1 (default), or another that `jumar info` lists");
+}
+
+void add_log_flag(CLI::App& command) {
+  add_setting(command, "--log", "JUMAR_LOG", "LEVEL", "error, warning (default), info or debug");
+}
+
+void add_list(CLI::App& command, const char* flag, Words& list, const char* kind,
+              const char* help) {
+  command.add_option(flag, list, help)->type_name(kind)->allow_extra_args(false);
+}
+
+void add_compiler_flags(CLI::App& command, CompilerArguments& compiler) {
+  add_list(command, "-D", compiler.defines, "NAME[=VALUE]", "Define a macro");
+  add_list(command, "-I", compiler.includes, "DIR", "Look for headers in DIR");
+  add_list(command, "--cxxflag", compiler.flags, "FLAG",
+           "Pass a flag to the compiler, as in --cxxflag=-O0");
+}
+
+void add_build_flags(CLI::App& command, BuildArguments& build) {
+  command.add_option("sources", build.sources, "C++ and Ascend C files (.cpp, .asc)")
+      ->type_name("FILE")
+      ->required();
+  add_compiler_flags(command, build.compiler);
+  add_list(command, "-L", build.library_folders, "DIR", "Look for libraries in DIR");
+  add_list(command, "-l", build.libraries, "NAME", "Link with libNAME");
+}
+
+/// What the flags of all commands are stored in. Only one command runs.
+struct Arguments {
+  BuildArguments build;
+  BuildOutputs outputs;
+  Words for_program;
+};
+
+void add_program_commands(CLI::App& app, Arguments& given) {
+  CLI::App& running =
+      *app.add_subcommand("run", "Compile sources and run them on the simulated NPU");
+  running.footer("Arguments after -- go to the program. A built program may replace the sources.");
+  add_build_flags(running, given.build);
+  add_run_flags(running);
+  running.callback([&] { throw Exit{run(given.build, given.for_program)}; });
+
+  CLI::App& building = *app.add_subcommand("build", "Compile sources to a program or a library");
+  add_build_flags(building, given.build);
+  building.add_option("-o,--output", given.outputs.file, "The file to write")
+      ->type_name("FILE")
+      ->required();
+  building.add_flag("--shared", given.outputs.shared, "Make a shared library");
+  building
+      .add_option("--headers", given.outputs.header_folder, "Write aclrtlaunch_<kernel>.h here")
+      ->type_name("DIR");
+  building.add_option("--depfile", given.outputs.depfile, "Write a Makefile rule of what was read")
+      ->type_name("FILE");
+  add_soc_flag(building);
+  add_log_flag(building);
+  building.callback([&] { build(given.build, given.outputs); });
+}
+
+int dispatch(Words words) {
+  Arguments given;
+  if (!words.empty() && words[0] == "run") {
+    const auto separator = std::ranges::find(words, "--");
+    if (separator != words.end()) given.for_program.assign(separator + 1, words.end());
+    words.erase(separator, words.end());
+  }
+
+  CLI::App app("jumar: an Ascend NPU in software", "jumar");
+  app.set_version_flag("--version", "jumar " JUMAR_VERSION);
+  app.require_subcommand(0, 1);
+  add_program_commands(app, given);
+  app.add_subcommand("info", "Show the version, the SDK, the SoCs and the operators")
+      ->callback(print_info);
+
+  try {
+    if (words.empty()) throw CLI::CallForHelp();
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    app.parse(words);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageStatus;
+  }
+}
+
+}  // namespace
+
+void add_run_flags(CLI::App& command) {
+  add_setting(command, "--engine", "JUMAR_ENGINE", "NAME",
+              "For built-in operators: native (default) or aicore");
+  add_soc_flag(command);
+  add_setting(command, "--check", "JUMAR_CHECK", "LEVEL",
+              "full (default), or basic: no race or uninitialised-data checks");
+  command.add_flag_callback(
+      "--no-auto-sync", [] { apply_setting("--no-auto-sync", "JUMAR_AUTO_SYNC", "off"); },
+      "Do not assume the barriers that the vendor's compiler inserts");
+  add_setting(command, "--suppress", "JUMAR_SUPPRESS", "LIST",
+              "Findings to leave out: CLASS[:FILE[:LINE]], separated by commas");
+  add_setting(command, "--timeout", "JUMAR_TIMEOUT", "SECONDS", "Stop a kernel that runs longer");
+  add_setting(command, "--profile", "JUMAR_PROFILE", "FILE",
+              "Write a Chrome trace and print a summary");
+  add_setting(command, "--threads", "JUMAR_THREADS", "N", "CPU threads to use (default: all)");
+  add_setting(command, "--simd", "JUMAR_SIMD", "NAME", "Use no instruction set above this one");
+  add_setting(command, "--fallback", "JUMAR_FALLBACK", "NAME",
+              "If the aicore engine has no kernel: native (default) or error");
+  add_log_flag(command);
+}
+
+}  // namespace jumar::cli
+
+int main(int argc, char** argv) {
+  try {
+    return jumar::cli::dispatch({argv + 1, argv + argc});
+  } catch (const jumar::cli::Exit& exit) {
+    return exit.status;
+  } catch (const jumar::toolchain::BuildError& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "jumar: error: %s\n", error.what());
+  }
+  return 1;
+}

@@ -1,0 +1,115 @@
+// `jumar run` and `jumar build`.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/commands.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/log.h"
+#include "toolchain/program.h"
+
+namespace jumar::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using toolchain::Path;
+
+toolchain::Target target_of(const BuildArguments& given) {
+  toolchain::Target target{{given.sources.begin(), given.sources.end()}};
+  target.flags = {given.compiler.defines,
+                  {given.compiler.includes.begin(), given.compiler.includes.end()},
+                  given.compiler.flags};
+  for (const std::string& flag : given.compiler.flags) target.link_flags.push_back(flag);
+  for (const std::string& name : given.library_folders) {
+    const std::string folder = fs::absolute(name);
+    target.link_flags.insert(target.link_flags.end(),
+                             {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder});
+  }
+  for (const std::string& name : given.libraries) target.link_flags.push_back("-l" + name);
+  return target;
+}
+
+bool is_program(const Path& file) {
+  return !toolchain::is_source(file) && file.extension() != ".so" &&
+         access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file);
+}
+
+/// For a program that was linked by somebody else.
+void expose_sdk_libraries() {
+  std::string path = sdk_root() / "lib64";
+  const char* others = std::getenv("LD_LIBRARY_PATH");
+  if (others != nullptr && *others != '\0') path.append(":").append(others);
+  setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+}
+
+std::string escape_for_make(const Path& path) {
+  std::string text;
+  for (const char c : path.string()) {
+    if (c == ' ' || c == '#') text += '\\';
+    if (c == '$') text += '$';
+    text += c;
+  }
+  return text;
+}
+
+/// Leaves an unchanged file alone, so that what includes it is not rebuilt.
+void update_file(const Path& path, const std::string& text) {
+  if (!fs::exists(path) || read_file(path) != text) write_file(path, text);
+}
+
+}  // namespace
+
+int run(const BuildArguments& program, const Words& arguments) {
+  options();  // A bad setting is refused now, and not by the program.
+  toolchain::Command command;
+  if (program.sources.size() == 1 && is_program(program.sources[0])) {
+    require(program.operators.empty(),
+            "--op needs sources: link a built program with what `jumar op build` writes");
+    expose_sdk_libraries();
+    command.push_back(fs::absolute(program.sources[0]));
+  } else {
+    command.push_back(toolchain::build(target_of(program)).path);
+  }
+  command.insert(command.end(), arguments.begin(), arguments.end());
+
+  // The checker notes its errors there, so they count even if the program ignores every status.
+  const toolchain::Scratch report(".report");
+  setenv("JUMAR_REPORT", report.path().c_str(), 1);
+  const int status = toolchain::run_program(command);
+  if (status > 128 && status < 128 + 32) {
+    log(LogLevel::error, "the program ended with status {} ({})", status, strsignal(status - 128));
+  }
+  const bool has_findings = fs::exists(report.path()) && !fs::is_empty(report.path());
+  return status == 0 && has_findings ? 1 : status;
+}
+
+void build(const BuildArguments& arguments, const BuildOutputs& outputs) {
+  for (const std::string& source : arguments.sources) {
+    std::error_code absent;
+    require(!fs::equivalent(source, outputs.file, absent), "-o would overwrite the source {}",
+            source);
+  }
+  toolchain::Target target = target_of(arguments);
+  if (outputs.shared) {
+    target.output = toolchain::Output::library;
+    target.link_flags.insert(target.link_flags.end(),
+                             {"-Xlinker", "-soname", "-Xlinker", Path(outputs.file).filename()});
+  }
+  const toolchain::Built built = toolchain::build(target);
+  if (!outputs.header_folder.empty()) {
+    fs::create_directories(outputs.header_folder);
+    for (const auto& [name, text] : built.launch_headers) {
+      update_file(Path(outputs.header_folder) / name, text);
+    }
+  }
+  if (!outputs.depfile.empty()) {
+    std::string rule = escape_for_make(outputs.file) + ':';
+    for (const Path& input : built.inputs) rule += " \\\n  " + escape_for_make(input);
+    write_file(outputs.depfile, rule + '\n');
+  }
+  toolchain::install_file(built.path, outputs.file);
+}
+
+}  // namespace jumar::cli

@@ -1,0 +1,53 @@
+// Build products, named after everything that went into them. Any number of threads and processes
+// may share the cache, and it may be deleted between runs.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/function_ref.h"
+
+namespace jumar::toolchain {
+
+using Path = std::filesystem::path;
+using Paths = std::vector<Path>;
+
+/// $JUMAR_CACHE, else $XDG_CACHE_HOME/jumar, else ~/.cache/jumar.
+Path cache_directory();
+
+/// Sixteen hexadecimal digits.
+std::string digest(std::string_view bytes);
+
+struct Product {
+  Path path;
+  Paths inputs;  ///< The files whose contents it depends on.
+};
+
+/// What `make` wrote for this recipe, unless one of the files that it read has changed since. Only
+/// then is `make(draft)` called, which writes the file `draft` and returns the files that it read.
+Product cached(std::string_view recipe, std::string_view extension,
+               FunctionRef<Paths(const Path& draft)> make);
+
+/// A file called `name` with this text, alone in a folder.
+Path cache_text(const Path& name, std::string_view text);
+
+/// A path in the cache that nobody else uses. The file, if made, is removed with this object.
+class Scratch {
+ public:
+  explicit Scratch(std::string_view extension);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+/// Removes the entries that were used longest ago, until at most `bytes` remain. Those used in the
+/// last ten minutes stay, as some process may be about to open them.
+void trim_cache(uintmax_t bytes);
+
+}  // namespace jumar::toolchain

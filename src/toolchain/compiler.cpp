@@ -1,0 +1,255 @@
+#include "toolchain/compiler.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "core/files.h"
+#include "core/log.h"
+#include "toolchain/diagnostics.h"
+#include "toolchain/includes.h"
+#include "toolchain/launches.h"
+
+namespace jumar::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Compiler {
+  Path path;
+  std::string identity;  ///< Changes when the compiler is upgraded.
+  bool is_clang = false;
+};
+
+Path find_on_path(const std::string& name) {
+  if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? name : "";
+  const char* variable = std::getenv("PATH");
+  for (std::string_view list = variable != nullptr ? variable : ""; !list.empty();) {
+    const size_t end = std::min(list.find(':'), list.size());
+    Path candidate = Path(list.substr(0, end)) / name;
+    if (access(candidate.c_str(), X_OK) == 0) return candidate;
+    list.remove_prefix(std::min(end + 1, list.size()));
+  }
+  return {};
+}
+
+const Compiler& compiler() {
+  static const Compiler found = [] {
+    const Path path = find_on_path(compiler_name());
+    require(!path.empty(),
+            "there is no C++ compiler {}: install g++, or name a compiler in JUMAR_CXX",
+            compiler_name());
+    const Path real = fs::canonical(path);
+    return Compiler{
+        path,
+        fmt::format("{} {} {}", real.string(), fs::file_size(real),
+                    fs::last_write_time(real).time_since_epoch().count()),
+        (path.filename() / real.filename()).string().find("clang") != std::string::npos};
+  }();
+  return found;
+}
+
+Command operator+(Command a, const Command& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+std::string recipe(const Command& command) {
+  return fmt::format("{}\n{}", compiler().identity, fmt::join(command, std::string_view("\0", 1)));
+}
+
+void run(const Command& command) {
+  log(LogLevel::debug, "{}", fmt::join(command, " "));
+  const Outcome outcome = run_tool(command);
+  if (!outcome.output.empty()) log(LogLevel::debug, "{}", outcome.output);
+  if (outcome.status != 0) throw explain_failure(outcome.output);
+}
+
+/// A library that was built with a sanitizer only loads into code that has it too.
+Command driver() {
+  Command command = {compiler().path};
+  if (!std::string_view(JUMAR_SANITIZE).empty()) command.emplace_back("-fsanitize=" JUMAR_SANITIZE);
+  return command;
+}
+
+/// The flags that a precompiled header and its users must share.
+Command code_flags(const Unit& unit) {
+  // Warnings are off: they would show on the first run only, and the code suits another compiler.
+  Command flags = driver() + Command{"-std=gnu++17",
+                                     "-g",
+                                     "-w",
+                                     "-fPIC",
+                                     "-pthread",
+                                     "-fno-omit-frame-pointer",
+                                     "-fno-strict-aliasing",
+                                     "-ffp-contract=off",
+                                     "-fvisibility-inlines-hidden",
+                                     "-fdiagnostics-color=never",
+                                     "-Wno-narrowing"};
+  flags.emplace_back(unit.dialect == Dialect::op_host ? "-O0" : "-O1");
+  // The line of each call is part of a finding, so none may be turned into a jump.
+  flags.emplace_back("-fno-optimize-sibling-calls");
+  if (!compiler().is_clang)
+    flags = flags + Command{"-fpermissive", "-fno-var-tracking", "-fno-gnu-unique"};
+  if (unit.dialect == Dialect::kernel) {
+    flags.push_back(fmt::format("-D__CCE_AICORE__={}", unit.soc->cce_aicore()));
+    flags.push_back(fmt::format("-D__NPU_ARCH__={}", unit.soc->npu_arch()));
+  }
+  return flags + unit.flags.compile;
+}
+
+Command sdk_includes() { return {"-I", sdk_root() / "include"}; }
+
+/// The prerequisites in a Makefile rule that a compiler wrote.
+Paths parse_dependencies(std::string_view rule) {
+  Paths files;
+  std::string name;
+  for (size_t at = rule.find(':') + 1; at < rule.size(); ++at) {
+    const std::string_view two = rule.substr(at, 2);
+    if (two == "\\ " || two == "\\#" || two == "\\:" || two == "$$") {
+      name += rule[++at];
+    } else if (two != "\\\n" && rule[at] != ' ' && rule[at] != '\n') {
+      name += rule[at];
+    } else if (!name.empty()) {
+      files.emplace_back(std::exchange(name, ""));
+    }
+  }
+  return files;
+}
+
+/// Runs a command that reads sources, and gives all that it read apart from the system's headers.
+Paths run_tracked(const Command& command) {
+  const Scratch rule(".d");
+  run(command + Command{"-MMD", "-MT", "product", "-MF", rule.path()});
+  return parse_dependencies(read_file(rule.path()));
+}
+
+/// The header that every unit of the dialect starts with, precompiled where that helps. Clang's
+/// precompiled headers do not survive separate preprocessing.
+Path prelude(const Unit& unit) {
+  const std::string text = unit.dialect == Dialect::kernel
+                               ? fmt::format(
+                                     "#include \"ascendc/host/kernel_prelude.h\"\n"
+                                     "#undef __global__\n#define __global__ {}\n",
+                                     kKernelMark)
+                               : "#include \"register/op_def_registry.h\"\n";
+  Path header = cache_text("prelude.h", text);
+  if (compiler().is_clang) return header;
+  const Command command = code_flags(unit) + sdk_includes() + Command{"-x", "c++-header", header};
+  Path compiled = cached(recipe(command), ".h.gch", [&](const Path& draft) {
+                    return run_tracked(command + Command{"-o", draft});
+                  }).path;
+  // GCC reads the text instead if one of the user's macros rules out the precompiled form.
+  if (!fs::exists(compiled.replace_extension())) write_file(compiled, text);
+  return compiled;
+}
+
+/// A unit's command line up to the step that it is for.
+struct Invocation {
+  Command command;
+  std::string recipe;
+  bool needs_translation;
+};
+
+Invocation invocation(const Unit& unit) {
+  Command command = code_flags(unit);
+  for (const std::string& define : unit.flags.defines) command = command + Command{"-D", define};
+  for (const Path& folder : unit.flags.includes) command = command + Command{"-I", folder};
+  command = command + sdk_includes();
+  if (unit.dialect != Dialect::plain) command = command + Command{"-include", prelude(unit)};
+  for (const Path& file : unit.before) command = command + Command{"-include", file};
+  command = command + Command{"-x", "c++", unit.source};
+
+  // Where each header is found is part of the recipe, as a new file may hide one that was read.
+  Command reached = unit.stubs;
+  bool has_launch = false;
+  Paths sources = unit.before;
+  sources.push_back(unit.source);
+  for (const Path& source : sources) {
+    const Outline found = outline(source, unit.flags.includes);
+    reached.insert(reached.end(), found.files.begin(), found.files.end());
+    has_launch |= found.has_launch();
+  }
+  // The translation is jumar's own work, so its version counts too.
+  return {command, recipe(command + reached) + JUMAR_VERSION,
+          unit.dialect == Dialect::kernel && (has_launch || !unit.stubs.empty())};
+}
+
+Paths preprocess_to(const Invocation& call, const Path& output) {
+  Command command = call.command + Command{"-E", "-o", output};
+  if (!compiler().is_clang) command.emplace_back("-fpch-preprocess");
+  return run_tracked(command);
+}
+
+Paths compile_with(const Unit& unit, const Invocation& call, const Command& step) {
+  if (!call.needs_translation) return run_tracked(call.command + step);
+  const Scratch text(".ii");
+  Paths inputs = preprocess_to(call, text.path());
+  write_file(text.path(), translate(read_file(text.path()), unit.stubs));
+  run(code_flags(unit) + Command{text.path()} + step);
+  return inputs;
+}
+
+}  // namespace
+
+std::string compiler_name() {
+  const char* chosen = std::getenv("JUMAR_CXX");
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  return access(JUMAR_BUILD_CXX, X_OK) == 0 ? JUMAR_BUILD_CXX : "c++";
+}
+
+std::string preprocess(const Unit& unit) {
+  const Invocation call = invocation(unit);
+  return read_file(cached(call.recipe, ".ii", [&](const Path& draft) {
+                     return preprocess_to(call, draft);
+                   }).path);
+}
+
+Product compile(const Unit& unit) {
+  const Invocation call = invocation(unit);
+  return cached(call.recipe, ".o", [&](const Path& draft) {
+    log(LogLevel::info, "compiling {}",
+        (unit.before.empty() ? unit.source : unit.before.back()).string());
+    return compile_with(unit, call, {"-c", "-o", draft});
+  });
+}
+
+void check_syntax(const Unit& unit) {
+  const Invocation call = invocation(unit);
+  cached(call.recipe, ".checked", [&](const Path& draft) {
+    write_file(draft, "");
+    return compile_with(unit, call, {"-fsyntax-only"});
+  });
+}
+
+Path isolate(const Path& object) {
+  const Command command = {"objcopy", "--localize-hidden", "--remove-section=.group", object};
+  return cached(recipe(command), ".o",
+                [&](const Path& draft) {
+                  run(command + Command{draft});
+                  return Paths{};
+                })
+      .path;
+}
+
+Path link(const Paths& objects, Output output, const Command& flags) {
+  const Path libraries = sdk_root() / "lib64";
+  Command command = driver() + Command(objects.begin(), objects.end()) + flags;
+  if (output == Output::library)
+    command = command + Command{"-shared", "-Wl,-Bsymbolic", "-Wl,-z,defs"};
+  command = command + Command{"-pthread", "-L",       libraries, "-Xlinker",
+                              "-rpath",   "-Xlinker", libraries, "-Wl,--as-needed"};
+  for (const char* name : {"opapi", "nnopbase", "ascendcl", "jumar"}) {
+    if (fs::exists(libraries / fmt::format("lib{}.so", name)))
+      command.push_back(fmt::format("-l{}", name));
+  }
+  return cached(recipe(command), output == Output::library ? ".so" : ".out",
+                [&](const Path& draft) {
+                  run(command + Command{"-o", draft});
+                  return objects;
+                })
+      .path;
+}
+
+}  // namespace jumar::toolchain

@@ -1,0 +1,29 @@
+// Turns a compiler's or linker's failure into a short report.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+namespace jumar::toolchain {
+
+/// Its message is complete lines in a compiler's format, to be printed as they are.
+class BuildError : public Error {
+ public:
+  BuildError(const std::string& report, std::vector<std::string> missing)
+      : Error(Status::no_kernel, report), missing_(std::move(missing)) {}
+
+  /// The vendor's names and headers that the code uses and jumar lacks.
+  const std::vector<std::string>& missing() const { return missing_; }
+
+ private:
+  std::vector<std::string> missing_;
+};
+
+/// If `output` shows that vendor APIs are missing, names each once and drops the errors that follow
+/// from that. Otherwise keeps the first errors as they are.
+BuildError explain_failure(std::string_view output);
+
+}  // namespace jumar::toolchain

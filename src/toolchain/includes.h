@@ -1,0 +1,39 @@
+// Follows #include lines without a compiler, to learn cheaply what a source is and what it needs.
+// Conditions are not evaluated, so the result may hold more than a compiler would read.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "toolchain/cache.h"
+
+namespace jumar::toolchain {
+
+/// The most bytes that one source file or header may have.
+inline constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
+
+struct Outline {
+  struct Missing {
+    std::string name;
+    Path includer;
+  };
+
+  Paths files;                           ///< The source, then the user's headers that it reaches.
+  std::string text;                      ///< All of `files`, one after another.
+  std::vector<std::string> sdk_headers;  ///< As they are spelt.
+  std::vector<Missing> missing;          ///< Found nowhere, and not spelt like system headers.
+
+  bool mentions(std::string_view word) const { return text.find(word) != std::string::npos; }
+  bool has_launch() const { return mentions("<<<"); }
+  /// Whether it holds Ascend C, as opposed to host code alone.
+  bool is_kernel() const;
+};
+
+Outline outline(const Path& source, const Paths& include_directories);
+
+/// `known`, plus folders near `source` that hold headers which it would otherwise miss. An
+/// operator's include path is set in build files that are written for the vendor's toolkit.
+Paths add_nearby_includes(const Path& source, Paths known);
+
+}  // namespace jumar::toolchain

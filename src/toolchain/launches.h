@@ -1,0 +1,32 @@
+// Turns the vendor's launch syntax into C++. Everything here works on preprocessed text, so kernels
+// and launches may come from macros and headers, and no edit adds a line.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jumar::toolchain {
+
+/// What `__global__` expands to: harmless, and found in no other code.
+inline constexpr std::string_view kKernelMark = "__attribute__((,))";
+
+/// The definition of a `__global__` function.
+struct Kernel {
+  std::string name;
+  bool is_template = false;
+  std::vector<std::string> parameter_types;  ///< As `aclrtlaunch_<name>` takes them.
+  size_t end = 0;                            ///< Just after the closing brace.
+};
+
+std::vector<Kernel> find_kernels(std::string_view text);
+
+/// The text of aclrtlaunch_<name>.h.
+std::string launch_header(const Kernel& kernel);
+
+/// `text` with every `kernel<<<blocks, l2, stream>>>(...)` as a call, and with a definition of
+/// `aclrtlaunch_<name>` for each of the kernels named in `stubs`.
+std::string translate(std::string_view text, std::span<const std::string> stubs);
+
+}  // namespace jumar::toolchain

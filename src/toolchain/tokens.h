@@ -1,0 +1,40 @@
+// Just enough of a C++ lexer to find kernels, launches and registration macros.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jumar::toolchain {
+
+/// An identifier, a literal, "::" or any other single character, as a view of the source text.
+using Token = std::string_view;
+using Tokens = std::span<const Token>;
+
+/// Leaves out comments and preprocessor lines.
+std::vector<Token> tokenize(std::string_view text);
+
+bool is_identifier(Token token);
+
+/// Whether `tokens[at]` and those after it are `expected`.
+bool matches(Tokens tokens, size_t at, std::initializer_list<std::string_view> expected);
+
+/// The position of the bracket that closes the (, [ or { at `open`; the end if there is none.
+size_t closing(Tokens tokens, size_t open);
+
+/// The comma-separated items between the bracket at `open` and its partner. Commas between < and >
+/// do not separate.
+std::vector<Tokens> items_in(Tokens tokens, size_t open);
+
+/// The tokens on one line, with a space only where it is needed.
+std::string spell(Tokens tokens);
+
+/// The items in the parentheses of every `name(...)`.
+std::vector<std::vector<Tokens>> calls_of(Tokens tokens, std::string_view name);
+
+/// The text of adjacent string literals, with \" and \\ undone.
+std::string unquote(Tokens literals);
+
+}  // namespace jumar::toolchain
