@@ -20,7 +20,7 @@ std::vector<T> list_of(const T* values, uint64_t count, const char* name) {
   require(count <= kMaxListLength, "{} has {} entries; the limit is {}", name, count,
           kMaxListLength);
   if (count == 0) return {};
-  return {&deref(values, name), values + count};
+  return std::vector<T>(&deref(values, name), values + count);
 }
 
 std::vector<int64_t> row_major_strides(const std::vector<int64_t>& shape) {
