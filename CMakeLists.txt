@@ -25,6 +25,7 @@ add_subdirectory(src/core)
 add_subdirectory(src/runtime)
 add_subdirectory(src/toolchain)
 add_subdirectory(src/cli)
+add_subdirectory(src/ops)
 
 include(cmake/Sdk.cmake)
 

@@ -33,6 +33,14 @@ class Loop {
   /// Each operand's stride along a row.
   const Offsets& row_steps() const { return steps_[shape_.rank() - 1]; }
 
+  /// The loop over the starts of the rows.
+  Loop outer() const {
+    Loop rows = *this;
+    rows.shape_ = shape_.rank() > 1 ? shape_.slice(0, shape_.rank() - 1) : Shape{1};
+    if (shape_.rank() == 1) rows.steps_[0] = {};
+    return rows;
+  }
+
   /// Each operand's offset at one row-major position.
   Offsets offsets_at(int64_t position) const {
     Offsets offsets{};

@@ -26,6 +26,12 @@ class Dims {
     for (const int64_t value : values) push_back(value);
   }
 
+  static Dims zeros(int rank) {
+    Dims dims;
+    dims.rank_ = rank;
+    return dims;
+  }
+
   int rank() const { return rank_; }
   int64_t operator[](int axis) const { return values_[axis]; }
   int64_t& operator[](int axis) { return values_[axis]; }

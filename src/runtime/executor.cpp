@@ -62,6 +62,9 @@ void prepare(std::string_view op, std::span<const Operand> operands, Planner pla
   made->bindings.reserve(operands.size());
   for (const Operand& operand : operands) {
     made->bindings.push_back({operand, tensors().get(operand.handle, operand.name)});
+    const int format = made->bindings.back().descriptor->format;
+    require(!operand.nd_only || format == ACL_FORMAT_ND, "{} has format {}, but must be ND",
+            operand.name, format);
   }
   made->plan();
   size_result = made->launch->workspace_bytes;

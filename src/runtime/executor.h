@@ -17,6 +17,7 @@ struct Operand {
   std::string_view name;
   const aclTensor* handle = nullptr;
   Role role = Role::input;
+  bool nd_only = false;  ///< Refuses the other plain formats, such as NCHW.
 };
 
 /// What the first phase decides. `run` is called in stream order, and is the first to see the data.

@@ -1,0 +1,39 @@
+target_sources(jumar PRIVATE
+  common/caches.cpp
+  common/contract.cpp
+  common/lookup.cpp
+  cross/cross.cpp
+  cross/native.cpp
+  embedding_dense_grad/buckets.cpp
+  embedding_dense_grad/embedding_dense_grad.cpp
+  embedding_dense_grad/native.cpp
+  gather_elements/gather_elements.cpp
+  gather_nd/gather_nd.cpp
+  gather_v2/gather_v2.cpp
+  repeat_interleave/native.cpp
+  repeat_interleave/native_grad.cpp
+  repeat_interleave/repeat_interleave.cpp
+  repeat_interleave/runs.cpp
+  scatter_add/native.cpp
+  scatter_add/scatter_add.cpp
+)
+# Lets `#pragma omp simd` mark a plain loop; no OpenMP runtime is involved.
+set_source_files_properties(embedding_dense_grad/native.cpp repeat_interleave/runs.cpp
+  TARGET_DIRECTORY jumar PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+
+jumar_vendor_library(opapi
+  cross/aclnn.cpp
+  embedding_dense_grad/aclnn.cpp
+  gather_elements/aclnn.cpp
+  gather_nd/aclnn.cpp
+  gather_v2/aclnn.cpp
+  repeat_interleave/aclnn.cpp
+  scatter_add/aclnn.cpp
+)
+
+# Newer link lines name the operators by subject.
+foreach(alias opapi_nn opapi_math)
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(CREATE_LINK libopapi.so ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${alias}.so SYMBOLIC)
+  install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${alias}.so DESTINATION lib64)
+endforeach()

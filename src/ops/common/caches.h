@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jumar::ops {
+
+inline constexpr int64_t kCacheLine = 64;
+
+/// The sizes that the native kernels plan around, as Linux reports them. Tests shrink them, to
+/// reach with small tensors the paths that are meant for large ones.
+struct Caches {
+  int64_t level2 = 1 << 20;
+  int64_t last_level = 32 << 20;
+};
+Caches& caches();
+
+/// Whether a kernel that reads and writes this many bytes should store past the caches. That saves
+/// reading the output first, but is up to 2.5 times slower for an output that would have stayed.
+inline bool should_stream(int64_t footprint) { return footprint > caches().last_level * 5 / 4; }
+
+}  // namespace jumar::ops

@@ -1,0 +1,188 @@
+// What the native kernels need beyond Highway 1.0.3. Included once per target, after highway.h.
+#if defined(JUMAR_OPS_SIMD_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef JUMAR_OPS_SIMD_INL_H
+#undef JUMAR_OPS_SIMD_INL_H
+#else
+#define JUMAR_OPS_SIMD_INL_H
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include <cstring>
+
+#include "ops/common/caches.h"
+#include "ops/common/elements.h"
+
+// Whether this target has real vectors. Without them the kernels are plain loops.
+#undef JUMAR_VECTORS
+#define JUMAR_VECTORS (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
+
+HWY_BEFORE_NAMESPACE();
+namespace jumar::ops::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr int64_t kVectorBytes = JUMAR_VECTORS ? HWY_MAX_BYTES : 16;
+
+/// The lane type that holds the bits of a `T`.
+template <typename T>
+using Lane = std::conditional_t<kIsShortFloat<T>, uint16_t, T>;
+
+/// Asks for the line at `base + offset`, which need not be a valid address.
+HWY_INLINE void prefetch(const void* base, int64_t offset = 0) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + offset));
+}
+
+HWY_INLINE void prefetch_bytes(const void* base, int64_t offset, int64_t bytes) {
+  for (int64_t i = 0; i < bytes; i += kCacheLine) prefetch(base, offset + i);
+  prefetch(base, offset + bytes - 1);
+}
+
+/// The bytes from `address` up to the next multiple of `alignment`.
+HWY_INLINE int64_t bytes_to_align(const void* address, int64_t alignment) {
+  return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(address) % alignment);
+}
+
+template <int64_t kBytes>
+HWY_INLINE void copy_fixed(const std::byte* from, std::byte* to) {
+  if constexpr (JUMAR_VECTORS && kBytes >= 16) {
+    const hn::CappedTag<uint8_t, kBytes> d;
+    hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from)), d,
+               reinterpret_cast<uint8_t*>(to));
+  } else {
+    std::memcpy(to, from, kBytes);
+  }
+}
+
+/// Copies fewer than `2 * kPiece` bytes as two pieces that may overlap.
+template <int64_t kPiece>
+HWY_INLINE void copy_short(const std::byte* from, std::byte* to, int64_t bytes) {
+  if (bytes >= kPiece) {
+    copy_fixed<kPiece>(from, to);
+    copy_fixed<kPiece>(from + bytes - kPiece, to + bytes - kPiece);
+  } else if constexpr (kPiece > 1) {
+    copy_short<kPiece / 2>(from, to, bytes);
+  }
+}
+
+/// memcpy without the call, which costs as much as a short row does.
+HWY_INLINE void copy_bytes(const std::byte* from, std::byte* to, int64_t bytes) {
+  if (bytes < kVectorBytes) return copy_short<kVectorBytes / 2>(from, to, bytes);
+  copy_fixed<kVectorBytes>(from, to);
+  const int64_t last = bytes - kVectorBytes;
+  if (last == 0) return;
+  for (int64_t i = bytes_to_align(to + 1, kVectorBytes) + 1; i < last; i += kVectorBytes) {
+    copy_fixed<kVectorBytes>(from + i, to + i);
+  }
+  copy_fixed<kVectorBytes>(from + last, to + last);
+}
+
+/// A store that goes past the caches if `stream` is set; then `to` must be aligned to the vector.
+/// Call `hwy::FlushStream` before another thread is told of the result.
+template <class D>
+HWY_INLINE void store(hn::Vec<D> v, D d, hn::TFromD<D>* to, bool stream) {
+  stream ? hn::Stream(v, d, to) : hn::StoreU(v, d, to);
+}
+
+/// `copy_bytes`, with the whole cache lines stored past the caches.
+HWY_INLINE void stream_bytes(const std::byte* from, std::byte* to, int64_t bytes) {
+  int64_t done = 0;
+#if JUMAR_VECTORS
+  const hn::ScalableTag<uint8_t> d;
+  done = std::min(bytes, bytes_to_align(to, kCacheLine));
+  copy_bytes(from, to, done);
+  for (const int64_t end = bytes - (bytes - done) % kCacheLine; done < end; done += kVectorBytes) {
+    hn::Stream(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from + done)), d,
+               reinterpret_cast<uint8_t*>(to + done));
+  }
+#endif
+  copy_bytes(from + done, to + done, bytes - done);
+}
+
+/// Below this, too much of a row is in lines that it shares, and that cannot be streamed.
+inline constexpr int64_t kShortestStreamedRow = 512;
+
+#if JUMAR_VECTORS
+
+/// A full vector of the type that arithmetic on `T` is done in, and as many lanes of `T` itself.
+template <typename T>
+using WideTag = hn::ScalableTag<Wide<T>>;
+template <typename T>
+using NarrowTag = hn::Rebind<Lane<T>, WideTag<T>>;
+
+template <typename T>
+HWY_INLINE hn::Vec<NarrowTag<T>> load_lanes(const T* from) {
+  return hn::LoadU(NarrowTag<T>(), reinterpret_cast<const Lane<T>*>(from));
+}
+
+template <typename T>
+HWY_INLINE hn::Vec<WideTag<T>> widen_lanes(hn::Vec<NarrowTag<T>> v) {
+  const WideTag<T> d;
+  if constexpr (std::is_same_v<T, Half>) {
+    return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, WideTag<T>>(), v));
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<WideTag<T>>(), v)));
+  } else {
+    return v;
+  }
+}
+
+template <typename T>
+HWY_INLINE hn::Vec<NarrowTag<T>> narrow_lanes(hn::Vec<WideTag<T>> v) {
+  if constexpr (std::is_same_v<T, Half>) {
+    return hn::BitCast(NarrowTag<T>(), hn::DemoteTo(hn::Rebind<hwy::float16_t, WideTag<T>>(), v));
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    // Highway's own demotion truncates.
+    const hn::RebindToUnsigned<WideTag<T>> du;
+    const auto bits = hn::BitCast(du, v);
+    const auto bias =
+        hn::Add(hn::Set(du, 0x7FFF), hn::And(hn::ShiftRight<16>(bits), hn::Set(du, 1)));
+    const auto rounded = hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(v)),
+                                        hn::Or(bits, hn::Set(du, 0x400000)), hn::Add(bits, bias));
+    return hn::TruncateTo(NarrowTag<T>(), hn::ShiftRight<16>(rounded));
+  } else {
+    return v;
+  }
+}
+
+#endif
+
+/// sums[i] += values[i].
+template <typename T>
+HWY_INLINE void accumulate(const T* values, Wide<T>* sums, int64_t count) {
+  int64_t i = 0;
+#if JUMAR_VECTORS
+  const WideTag<T> d;
+  for (constexpr int64_t kLanes = hn::MaxLanes(d); i + kLanes <= count; i += kLanes) {
+    hn::StoreU(hn::Add(hn::LoadU(d, sums + i), widen_lanes<T>(load_lanes(values + i))), d,
+               sums + i);
+  }
+#endif
+  for (; i < count; ++i) sums[i] += widen(values[i]);
+}
+
+/// Rounds the sums into `out`.
+template <typename T>
+HWY_INLINE void store_sums(const Wide<T>* sums, T* out, int64_t count,
+                           [[maybe_unused]] bool stream) {
+  int64_t i = 0;
+#if JUMAR_VECTORS
+  const WideTag<T> d;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  if (stream) {
+    const int64_t head = std::min<int64_t>(count, bytes_to_align(out, kCacheLine) / sizeof(T));
+    for (; i < head; ++i) out[i] = narrow<T>(sums[i]);
+  }
+  for (; i + kLanes <= count; i += kLanes) {
+    store(narrow_lanes<T>(hn::LoadU(d, sums + i)), NarrowTag<T>(),
+          reinterpret_cast<Lane<T>*>(out + i), stream);
+  }
+#endif
+  for (; i < count; ++i) out[i] = narrow<T>(sums[i]);
+}
+
+}  // namespace jumar::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

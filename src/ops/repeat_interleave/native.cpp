@@ -1,0 +1,177 @@
+// Threads share out the output, not the input, so uneven counts do not unbalance them.
+#include "ops/common/pieces.h"
+#include "ops/repeat_interleave/repeat_interleave.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/repeat_interleave/native.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/common/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace jumar::ops::HWY_NAMESPACE {
+
+/// The output rows [begin, end) along one axis of runs. Sizes are in bytes.
+struct Stretch {
+  const Runs& runs;
+  const std::byte* from;
+  std::byte* to;
+  int64_t begin, end;
+  int64_t pitch;
+  int64_t width;
+  bool stream;
+};
+
+/// Rows of any width, one copy at a time.
+HWY_NOINLINE void repeat_rows(const Stretch s) {
+  if (s.begin >= s.end) return;
+  auto [entry, left] = s.runs.locate(s.begin);
+  for (int64_t row = s.begin; row < s.end; ++row, --left) {
+    while (left == 0) left = s.runs.count(++entry);
+    const std::byte* from = s.from + entry * s.pitch;
+    std::byte* to = s.to + row * s.pitch;
+    s.stream ? stream_bytes(from, to, s.width) : copy_bytes(from, to, s.width);
+  }
+}
+
+#if JUMAR_VECTORS
+
+/// Rows of one `T`. A whole vector is stored for each, and the next run overwrites the excess, so a
+/// count that fits the vector costs no branch.
+template <typename T, int64_t kBytes, typename Count>
+HWY_NOINLINE void splat_runs(Stretch s, const Count* counts, int64_t count_step) {
+  const hn::CappedTag<T, kBytes / sizeof(T)> d;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  const T* from = reinterpret_cast<const T*>(s.from);
+  T* const out = reinterpret_cast<T*>(s.to);
+  auto [entry, count] = s.runs.locate(s.begin);
+  int64_t at = s.begin;
+  for (const int64_t limit = s.end - kLanes; at + count <= limit;
+       count = counts[++entry * count_step]) {
+    const auto value = hn::Set(d, from[entry]);
+    hn::StoreU(value, d, out + at);
+    for (int64_t i = kLanes; HWY_UNLIKELY(i < count); i += kLanes)
+      hn::StoreU(value, d, out + at + i);
+    at += count;
+  }
+  for (; at < s.end; count = at < s.end ? counts[++entry * count_step] : 0) {
+    count = std::min(count, s.end - at);
+    int64_t i = 0;
+    for (; i + kLanes <= count; i += kLanes) hn::StoreU(hn::Set(d, from[entry]), d, out + at + i);
+    for (; i < count; ++i) out[at + i] = from[entry];
+    at += count;
+  }
+}
+
+template <typename T, typename Count>
+void splat(const Stretch& s, const Count* counts, int64_t count_step) {
+  // An unaligned store of a whole cache line always touches two.
+  if (s.runs.longest() * sizeof(T) <= 32) return splat_runs<T, 32>(s, counts, count_step);
+  splat_runs<T, kVectorBytes>(s, counts, count_step);
+}
+
+template <typename T>
+void splat(const Stretch& s) {
+  const Tensor& counts = s.runs.counts();
+  const int64_t only = s.runs.longest();
+  if (s.runs.uniform()) return splat<T>(s, &only, 0);
+  if (counts.dtype == DType::int32) return splat<T>(s, counts.as<int32_t>(), 1);
+  splat<T>(s, counts.as<int64_t>(), 1);
+}
+
+constexpr int64_t kMostShuffles = 16;
+
+/// One small count for all: each vector of input becomes that many of output, by a shuffle for
+/// each.
+template <class D>
+HWY_NOINLINE void shuffle_runs(D d, Stretch s) {
+  using T = hn::TFromD<D>;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  const int64_t count = s.runs.longest();
+  const int64_t row_lanes = s.width / sizeof(T);
+  HWY_ALIGN T order[kMostShuffles * kLanes];
+  for (int64_t i = 0; i < count * kLanes; ++i)
+    order[i] = i / (count * row_lanes) * row_lanes + i % row_lanes;
+
+  const int64_t group = kLanes / row_lanes * count;  // Rows of output for each vector of input.
+  const int64_t first = std::min(round_up(s.begin, group), s.end);
+  const int64_t last = std::max(first, s.end / group * group);
+  const T* from = reinterpret_cast<const T*>(s.from) + first / count * row_lanes;
+  T* to = reinterpret_cast<T*>(s.to) + first * row_lanes;
+  for (int64_t row = first; row < last; row += group, from += kLanes) {
+    const auto values = hn::LoadU(d, from);
+    for (int64_t k = 0; k < count; ++k, to += kLanes) {
+      const auto lanes = hn::Load(d, order + k * kLanes);
+      if constexpr (sizeof(T) == 1) {
+        hn::StoreU(hn::TableLookupBytes(values, lanes), d, to);
+      } else {
+        hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(d, lanes)), d, to);
+      }
+    }
+  }
+  repeat_rows({s.runs, s.from, s.to, s.begin, first, s.pitch, s.width, false});
+  repeat_rows({s.runs, s.from, s.to, last, s.end, s.pitch, s.width, false});
+}
+
+#endif
+
+void repeat_stretch(const Stretch& s) {
+#if JUMAR_VECTORS
+  const bool lane_sized = s.width == s.pitch && kVectorBytes % s.width == 0;
+  const int64_t count = s.runs.longest();
+  if (lane_sized && s.runs.uniform() && count <= kMostShuffles &&
+      count * s.width < 2 * kVectorBytes && s.end - s.begin >= 256) {
+    // Bytes cannot be shuffled across 16-byte blocks.
+    return s.width >= 4 ? shuffle_runs(hn::ScalableTag<uint32_t>(), s)
+                        : shuffle_runs(hn::Full128<uint8_t>(), s);
+  }
+  const bool aligned = bytes_to_align(s.from, s.width) + bytes_to_align(s.to, s.width) == 0;
+  switch (lane_sized && aligned ? s.width : 0) {
+    case 1: return splat<uint8_t>(s);
+    case 2: return splat<uint16_t>(s);
+    case 4: return splat<uint32_t>(s);
+    case 8: return splat<uint64_t>(s);
+    default: break;
+  }
+#endif
+  repeat_rows(s);
+}
+
+void repeat_piece(const Tensor& self, const Runs& runs, const Tensor& out, const Piece& piece) {
+  const int64_t pitch = self.shape[2] * self.element_size();
+  const int64_t total = runs.total();
+  const bool stream =
+      should_stream(self.bytes() + out.bytes()) && piece.width >= kShortestStreamedRow;
+  for (int64_t outer = piece.top / total; outer * total < piece.bottom; ++outer) {
+    repeat_stretch({runs, self.data + outer * runs.length() * pitch + piece.left,
+                    out.data + outer * total * pitch + piece.left,
+                    std::max<int64_t>(piece.top - outer * total, 0),
+                    std::min(piece.bottom - outer * total, total), pitch, piece.width, stream});
+  }
+  if (stream) hwy::FlushStream();
+}
+
+}  // namespace jumar::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace jumar::ops {
+
+HWY_EXPORT(repeat_piece);
+
+void repeat_native(const Tensor& self, const Runs& runs, const Tensor& out) {
+  if (runs.uniform() && self.shape[0] > 1) {  // Then the outer axis is just more of the same runs.
+    const int64_t length = self.shape[0] * self.shape[1];
+    const Runs merged(runs.longest(), length);
+    return repeat_native(self.reshape({1, length, self.shape[2]}), merged,
+                         out.reshape({1, merged.total(), self.shape[2]}));
+  }
+  const int64_t pitch = self.shape[2] * self.element_size();
+  const int64_t width = std::min<int64_t>(pitch, 16 << 10);  // A strip of the source stays in L1.
+  parallel_pieces(out.shape[0] * out.shape[1], pitch, width, width, [&](const Piece& piece) {
+    HWY_DYNAMIC_DISPATCH(repeat_piece)(self, runs, out, piece);
+  });
+}
+
+}  // namespace jumar::ops
+#endif
