@@ -1,4 +1,4 @@
-// The subcommands of `jumar`. Only main.cpp and graph.cpp include CLI11, which is slow to compile.
+// The subcommands of `jumar`. Only main.cpp includes CLI11, which is slow to compile.
 #pragma once
 
 #include <string>
@@ -49,5 +49,17 @@ struct BuildOutputs {
 };
 
 void build(const BuildArguments& arguments, const BuildOutputs& outputs);
+
+struct GraphArguments {
+  std::string input;
+  std::string output;
+  std::string emit = "air";
+  bool verbose = false;
+  Words arrays;
+};
+
+/// Gives the exit status.
+int compile_graph(const GraphArguments& given);
+void run_graph(const GraphArguments& given);
 
 }  // namespace jumar::cli

@@ -68,6 +68,7 @@ struct Arguments {
   BuildArguments build;
   BuildOutputs outputs;
   Words for_program;
+  GraphArguments graph;
 };
 
 void add_program_commands(CLI::App& app, Arguments& given) {
@@ -94,6 +95,29 @@ void add_program_commands(CLI::App& app, Arguments& given) {
   building.callback([&] { build(given.build, given.outputs); });
 }
 
+void add_graph_commands(CLI::App& app, GraphArguments& given) {
+  CLI::App& graph = *app.add_subcommand("graph", "Compile StableHLO to a GE graph, and run graphs");
+  graph.require_subcommand(1);
+
+  CLI::App& compiling = *graph.add_subcommand("compile", "Compile StableHLO to a GE graph");
+  compiling.add_option("source", given.input, "StableHLO as text")->type_name("FILE")->required();
+  compiling.add_option("-o,--output", given.output, "The file to write")->type_name("FILE");
+  compiling.add_option("--emit", given.emit, "air (default), or for reading: mair or text")
+      ->check(CLI::IsMember({"air", "mair", "text"}));
+  compiling.add_flag("--verbose", given.verbose,
+                     "Print the IR before, each gather's dimension numbers, and the IR after");
+  compiling.callback([&] { throw Exit{compile_graph(given)}; });
+
+  CLI::App& running = *graph.add_subcommand("run", "Run a GE graph on .npy files");
+  running.add_option("model", given.input, "A .air file")->type_name("FILE")->required();
+  running.add_option("arguments", given.arrays, "A .npy file for each input")->type_name("FILE");
+  running.add_option("-o,--output", given.output, "Write out0.npy, out1.npy, ... here")
+      ->type_name("DIR")
+      ->required();
+  add_run_flags(running);
+  running.callback([&] { run_graph(given); });
+}
+
 int dispatch(Words words) {
   Arguments given;
   if (!words.empty() && words[0] == "run") {
@@ -106,6 +130,7 @@ int dispatch(Words words) {
   app.set_version_flag("--version", "jumar " JUMAR_VERSION);
   app.require_subcommand(0, 1);
   add_program_commands(app, given);
+  add_graph_commands(app, given.graph);
   app.add_subcommand("info", "Show the version, the SDK, the SoCs and the operators")
       ->callback(print_info);
 

@@ -1,0 +1,39 @@
+# Generates PREFIX_PART.h.inc and PREFIX_PART.cpp.inc for each PART:GENERATOR pair.
+function(jumar_tablegen prefix)
+  foreach(pair ${ARGN})
+    string(REPLACE ":" ";" pair ${pair})
+    list(GET pair 0 part)
+    list(GET pair 1 generator)
+    set(tablegen mlir-tblgen -I${MLIR_INCLUDE_DIRS} ${CMAKE_CURRENT_SOURCE_DIR}/${prefix}.td)
+    set(stem ${prefix}_${part})
+    add_custom_command(OUTPUT ${stem}.h.inc ${stem}.cpp.inc DEPENDS ${prefix}.td
+      COMMAND ${tablegen} -gen-${generator}-decls -o ${stem}.h.inc
+      COMMAND ${tablegen} -gen-${generator}-defs -o ${stem}.cpp.inc)
+    target_sources(jumar-graph-compiler PRIVATE ${stem}.h.inc ${stem}.cpp.inc)
+  endforeach()
+endfunction()
+
+add_executable(jumar-graph-compiler
+  bridge.cpp
+  builder.cpp
+  import.cpp
+  lower.cpp
+  lower_indexing.cpp
+  main.cpp
+  mair.cpp
+  simplify.cpp
+  source.cpp
+  stablehlo.cpp
+  stablehlo_verify.cpp
+)
+jumar_tablegen(stablehlo dialect:dialect enums:enum attrs:attrdef ops:op)
+jumar_tablegen(mair dialect:dialect ops:op)
+target_include_directories(jumar-graph-compiler SYSTEM PRIVATE
+  ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(jumar-graph-compiler PRIVATE jumar_graph MLIR LLVM)
+# The time goes into libMLIR, so optimising these templates would only slow the build.
+target_compile_options(jumar-graph-compiler PRIVATE -O1)
+set_target_properties(jumar-graph-compiler PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/jumar
+  INSTALL_RPATH "$ORIGIN/../../lib64;${LLVM_LIBRARY_DIR}")
+install(TARGETS jumar-graph-compiler RUNTIME DESTINATION libexec/jumar)

@@ -1,0 +1,246 @@
+// Between MLIR and the graph library: types, constants, operations, and at last the whole function.
+#include <cstring>
+
+#include "core/copy.h"
+#include "graph/air.h"
+#include "graph/compiler/mair.h"
+#include "graph/compiler/passes.h"
+#include "graph/operators.h"
+
+namespace jumar::mair {
+namespace {
+
+/// Larger results are left for the run to compute, which keeps the file small.
+constexpr int64_t kMaxFoldedElements = 256;
+
+/// The element type that stands for a dtype.
+mlir::Type element_type(mlir::MLIRContext* context, DType dtype) {
+  const auto integer = [&](mlir::IntegerType::SignednessSemantics sign) {
+    return mlir::IntegerType::get(context, 8 * size_of(dtype), sign);
+  };
+  switch (dtype) {
+    using enum DType;
+    case boolean: return mlir::IntegerType::get(context, 1);
+    case int8:
+    case int16:
+    case int32:
+    case int64: return integer(mlir::IntegerType::Signless);
+    case uint8:
+    case uint16:
+    case uint32:
+    case uint64: return integer(mlir::IntegerType::Unsigned);
+    case float16: return mlir::Float16Type::get(context);
+    case bfloat16: return mlir::BFloat16Type::get(context);
+    case float32: return mlir::Float32Type::get(context);
+    case float64: return mlir::Float64Type::get(context);
+    case complex64: return mlir::ComplexType::get(mlir::Float32Type::get(context));
+    case complex128: return mlir::ComplexType::get(mlir::Float64Type::get(context));
+  }
+  return nullptr;
+}
+
+mlir::DenseElementsAttr constant_of(Value value) {
+  auto constant = value.getDefiningOp<ConstOp>();
+  return constant ? constant.getValueAttr() : nullptr;
+}
+
+/// The constant that `value` repeats, if all its elements are known to be equal.
+mlir::DenseElementsAttr splat_of(Value value) {
+  while (llvm::isa_and_nonnull<BroadcastToOp, ReshapeOp>(value.getDefiningOp())) {
+    value = value.getDefiningOp()->getOperand(0);
+  }
+  const mlir::DenseElementsAttr constant = constant_of(value);
+  return constant && constant.isSplat() && !constant.empty() ? constant : nullptr;
+}
+
+/// The inputs of an operation as the table takes them: small constants have data.
+class Inputs {
+ public:
+  explicit Inputs(llvm::ArrayRef<Value> values) {
+    for (const Value value : values) {
+      const graph::TensorType type = tensor_type_of(value.getType());
+      const mlir::DenseElementsAttr constant = constant_of(value);
+      const bool known = constant && constant.size() <= kMaxFoldedElements;
+      views_.push_back(known ? constants_.emplace_back(to_tensor(constant)).view
+                             : Tensor::dense(nullptr, type.dtype, type.shape));
+    }
+  }
+
+  std::span<const Tensor> views() const { return views_; }
+  bool all_known() const { return constants_.size() == views_.size(); }
+
+ private:
+  std::vector<graph::SharedTensor> constants_;
+  std::vector<Tensor> views_;
+};
+
+}  // namespace
+
+DType dtype_of(mlir::Type element) {
+  using enum DType;
+  for (const DType dtype : {int32, int64, float32, boolean, float16, bfloat16, float64, int8, int16,
+                            uint8, uint16, uint32, uint64, complex64, complex128}) {
+    if (element_type(element.getContext(), dtype) == element) return dtype;
+  }
+  fail("an element must be i1, i8 to i64, ui8 to ui64, f16, bf16, f32, f64 or complex");
+}
+
+graph::TensorType tensor_type_of(mlir::Type type) {
+  const auto tensor = llvm::dyn_cast<mlir::TensorType>(type);
+  require(tensor != nullptr, "a graph holds only tensors");
+  require(tensor.hasStaticShape(), "it has a dynamic shape, and a graph needs static ones");
+  require(!llvm::cast<mlir::RankedTensorType>(type).getEncoding(), "it has an encoding");
+  return {dtype_of(tensor.getElementType()), graph::checked_shape(tensor.getShape())};
+}
+
+graph::SharedTensor to_tensor(mlir::DenseElementsAttr value) {
+  graph::SharedTensor tensor = graph::SharedTensor::allocate(tensor_type_of(value.getType()));
+  const Tensor& view = tensor.view;
+  if (view.empty()) return tensor;
+  if (view.dtype == DType::boolean) {  // MLIR packs these into bits.
+    llvm::copy(value.getValues<bool>(), view.as<uint8_t>());
+    return tensor;
+  }
+  // A splat stores one element.
+  const llvm::ArrayRef<char> stored = value.getRawData();
+  for (int64_t at = 0; at < view.bytes(); at += std::ssize(stored)) {
+    std::memcpy(view.data + at, stored.data(), stored.size());
+  }
+  return tensor;
+}
+
+mlir::DenseElementsAttr to_attribute(mlir::ShapedType type, llvm::ArrayRef<char> bytes) {
+  if (bytes.empty()) return mlir::DenseElementsAttr::get(type, llvm::ArrayRef<mlir::Attribute>{});
+  if (!type.getElementType().isInteger(1)) {
+    return mlir::DenseElementsAttr::getFromRawBuffer(type, bytes);
+  }
+  const llvm::SmallVector<bool> booleans(bytes.begin(), bytes.end());
+  return mlir::DenseElementsAttr::get(type, booleans);
+}
+
+std::optional<DimVector> constant_integers(Value value) {
+  const auto constant = llvm::dyn_cast_if_present<mlir::DenseIntElementsAttr>(constant_of(value));
+  if (!constant) return std::nullopt;
+  DimVector integers;
+  for (const llvm::APInt& element : constant) integers.push_back(element.getSExtValue());
+  return integers;
+}
+
+std::optional<int64_t> uniform_integer(Value value) {
+  const auto splat = llvm::dyn_cast_if_present<mlir::DenseIntElementsAttr>(splat_of(value));
+  if (!splat) return std::nullopt;
+  const llvm::APInt element = *splat.begin();
+  const bool is_unsigned = splat.getElementType().isUnsignedInteger() || element.getBitWidth() == 1;
+  return is_unsigned ? static_cast<int64_t>(element.getLimitedValue(INT64_MAX))
+                     : element.getSExtValue();
+}
+
+bool is_zero(Value value) {
+  const mlir::DenseElementsAttr splat = splat_of(value);
+  return splat && llvm::all_of(splat.getRawData(), [](char byte) { return byte == 0; });
+}
+
+graph::Attributes attributes_of(mlir::Operation* op) {
+  graph::Attributes attributes;
+  for (const mlir::NamedAttribute attribute : op->getAttrs()) {
+    const auto integer = llvm::dyn_cast<mlir::IntegerAttr>(attribute.getValue());
+    if (integer && integer.getValue().getBitWidth() <= 64) {
+      attributes[attribute.getName().getValue()] = integer.getValue().getSExtValue();
+    }
+  }
+  return attributes;
+}
+
+Application as_application(mlir::OperationName name, mlir::ValueRange operands,
+                           graph::Attributes attributes) {
+  const graph::Operator& op = graph::operator_named(name.stripDialect());
+  if (name.getStringRef() == GatherV2Op::getOperationName() && operands.size() > op.inputs.size()) {
+    const std::optional<int64_t> batch_dims = uniform_integer(operands.back());
+    require(batch_dims && shape_of(operands.back()).empty(),
+            "batch_dims must be a constant scalar");
+    attributes["batch_dims"] = *batch_dims;
+    operands = operands.drop_back();
+  }
+  return {op, llvm::to_vector(operands), graph::complete_attributes(op, attributes)};
+}
+
+mlir::RankedTensorType infer_type(const Application& application) {
+  const Inputs inputs(application.inputs);
+  const graph::TensorType type =
+      graph::infer(application.op, {inputs.views(), application.attributes});
+  return mlir::RankedTensorType::get({type.shape.begin(), type.shape.end()},
+                                     element_type(application.inputs[0].getContext(), type.dtype));
+}
+
+mlir::LogicalResult verify_operator(mlir::Operation* op) {
+  try {
+    const mlir::Type expected = infer_type(as_application(op));
+    if (expected == op->getResult(0).getType()) return mlir::success();
+    return op->emitOpError("the result must be ") << expected;
+  } catch (const Error& error) {
+    return op->emitOpError(error.what());
+  }
+}
+
+mlir::OpFoldResult fold_constants(mlir::Operation* op) {
+  const auto type = llvm::cast<mlir::ShapedType>(op->getResult(0).getType());
+  if (type.getNumElements() == 0) return to_attribute(type, {});
+  if (type.getNumElements() > kMaxFoldedElements || !llvm::all_of(op->getOperands(), constant_of)) {
+    return nullptr;
+  }
+  try {
+    const Application application = as_application(op);
+    const Inputs inputs(application.inputs);
+    if (!inputs.all_known()) return nullptr;
+    const graph::SharedTensor result = graph::evaluate(
+        application.op, {inputs.views(), application.attributes}, tensor_type_of(type));
+    Array storage;
+    const Tensor dense = make_dense(result.view, storage);
+    return to_attribute(type, {dense.as<const char>(), static_cast<size_t>(dense.bytes())});
+  } catch (const Error&) {
+    return nullptr;  // An index out of range, say, which the run will report.
+  }
+}
+
+}  // namespace jumar::mair
+
+namespace jumar::graph {
+
+Model export_model(mlir::func::FuncOp main) {
+  Model model;
+  llvm::DenseMap<mlir::Value, size_t> node_of;
+  const auto add_node = [&](mlir::Value value, const Operator& op) -> Node& {
+    node_of[value] = model.nodes.size();
+    Node& node = model.nodes.emplace_back();
+    node.name = fmt::format("{}_{}", op.type, node_of[value]);
+    node.op = &op;
+    node.type = mair::tensor_type_of(value.getType());
+    return node;
+  };
+
+  for (const mlir::BlockArgument argument : main.getArguments()) {
+    add_node(argument, operator_named("Data")).attributes["index"] = argument.getArgNumber();
+    model.inputs.push_back(node_of[argument]);
+  }
+  int64_t constant_bytes = 0;
+  for (mlir::Operation& op : main.front().without_terminator()) {
+    if (auto constant = llvm::dyn_cast<mair::ConstOp>(op)) {
+      Node& node = add_node(constant, operator_named("Const"));
+      constant_bytes += node.type.bytes();
+      require(constant_bytes <= kMaxAirBytes, "the constants take more than the limit of {} bytes",
+              kMaxAirBytes);
+      node.value = mair::to_tensor(constant.getValue());
+      continue;
+    }
+    const mair::Application application = mair::as_application(&op);
+    Node& node = add_node(op.getResult(0), application.op);
+    node.attributes = application.attributes;
+    for (const mlir::Value input : application.inputs) node.inputs.push_back(node_of.at(input));
+  }
+  for (const mlir::Value result : main.front().getTerminator()->getOperands()) {
+    model.outputs.push_back(node_of.at(result));
+  }
+  return model;
+}
+
+}  // namespace jumar::graph

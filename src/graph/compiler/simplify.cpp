@@ -1,0 +1,98 @@
+// The rewrites of `mair` that need more than a folder can do, because they build new operations.
+#include <mlir/IR/Dominance.h>
+#include <mlir/Transforms/CSE.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+#include "graph/compiler/builder.h"
+#include "graph/compiler/passes.h"
+
+namespace jumar::mair {
+namespace {
+
+// Each rewrite returns the value that replaces the operation, or null if it does not apply.
+
+Value simplify_reshape(Builder& b, ReshapeOp op) {
+  if (auto inner = op.getX().getDefiningOp<ReshapeOp>())
+    return b.reshape(inner.getX(), shape_of(op));
+  auto filled = op.getX().getDefiningOp<BroadcastToOp>();
+  return filled && shape_of(filled.getX()).empty() ? b.broadcast(filled.getX(), shape_of(op))
+                                                   : nullptr;
+}
+
+Value simplify_broadcast(Builder& b, BroadcastToOp op) {
+  if (auto inner = op.getX().getDefiningOp<BroadcastToOp>()) {
+    return b.broadcast(inner.getX(), shape_of(op));
+  }
+  const bool copies_nothing = op.getX().getType().getNumElements() == op.getType().getNumElements();
+  return copies_nothing ? b.reshape(op.getX(), shape_of(op)) : nullptr;
+}
+
+Value simplify_transpose(Builder& b, TransposeOp op) {
+  DimVector order = constant_integers(op.getPerm()).value();
+  if (auto inner = op.getX().getDefiningOp<TransposeOp>()) {
+    const DimVector first = constant_integers(inner.getPerm()).value();
+    for (int64_t& dim : order) dim = first[dim];
+    return b.transpose(inner.getX(), order);
+  }
+  // Moving dimensions of size 1 moves no element.
+  llvm::erase_if(order, [&](int64_t dim) { return shape_of(op.getX())[dim] == 1; });
+  return llvm::is_sorted(order) ? b.reshape(op.getX(), shape_of(op)) : nullptr;
+}
+
+/// A smaller value that broadcasts to `value`, or else `value` itself.
+Value before_broadcast(Builder& b, Value value) {
+  if (auto broadcast = value.getDefiningOp<BroadcastToOp>()) return broadcast.getX();
+  auto constant = value.getDefiningOp<ConstOp>();
+  if (!constant || !constant.getValue().isSplat() || shape_of(value).empty()) return value;
+  return b.constant(constant.getValue().resizeSplat(constant.getType().clone(DimList{})));
+}
+
+/// JAX broadcasts every operand first. GE's operators do that themselves.
+Value broadcast_last(Builder& b, mlir::Operation* op) {
+  if (!op->hasTrait<Broadcasts>()) return nullptr;
+  llvm::SmallVector<Value> operands;
+  for (const Value operand : op->getOperands()) operands.push_back(before_broadcast(b, operand));
+  if (llvm::equal(operands, op->getOperands())) return nullptr;
+  return b.broadcast(b.make(op->getName().getStringRef(), operands, attributes_of(op)),
+                     shape_of(op->getResult(0)));
+}
+
+Value simplify_any(Builder& b, mlir::Operation* op) {
+  if (auto reshape = llvm::dyn_cast<ReshapeOp>(op)) return simplify_reshape(b, reshape);
+  if (auto broadcast = llvm::dyn_cast<BroadcastToOp>(op)) return simplify_broadcast(b, broadcast);
+  if (auto transpose = llvm::dyn_cast<TransposeOp>(op)) return simplify_transpose(b, transpose);
+  return broadcast_last(b, op);
+}
+
+struct Simplify : mlir::RewritePattern {
+  explicit Simplify(mlir::MLIRContext* context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context) {}
+
+  mlir::LogicalResult matchAndRewrite(mlir::Operation* op,
+                                      mlir::PatternRewriter& rewriter) const override {
+    Builder builder(rewriter, op->getLoc());
+    const Value replacement = simplify_any(builder, op);
+    if (replacement) rewriter.replaceOp(op, replacement);
+    return mlir::success(replacement != nullptr);
+  }
+};
+
+}  // namespace
+}  // namespace jumar::mair
+
+namespace jumar::graph {
+
+void simplify(mlir::func::FuncOp main) {
+  mlir::RewritePatternSet patterns(main.getContext());
+  patterns.add<mair::Simplify>(main.getContext());
+  mlir::GreedyRewriteConfig config;
+  config.useTopDownTraversal = true;
+  // Failure only means that more could have been simplified.
+  std::ignore = mlir::applyPatternsAndFoldGreedily(main, std::move(patterns), config);
+
+  mlir::IRRewriter rewriter(main.getContext());
+  mlir::DominanceInfo dominance;
+  mlir::eliminateCommonSubExpressions(rewriter, dominance, main);
+}
+
+}  // namespace jumar::graph
