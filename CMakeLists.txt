@@ -23,6 +23,7 @@ install(TARGETS jumar LIBRARY DESTINATION lib64)
 
 add_subdirectory(src/core)
 add_subdirectory(src/runtime)
+add_subdirectory(src/aicore)
 add_subdirectory(src/toolchain)
 add_subdirectory(src/graph)
 add_subdirectory(src/cli)

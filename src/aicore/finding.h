@@ -37,11 +37,18 @@ struct Note {
 
 struct Finding {
   Fault fault = Fault::kBadParameter;
-  Loc loc;
-  std::string message;
-  std::vector<Note> notes;
+  Loc loc{};  // no file: the line of `calls.front()`
+  std::string message{};
+  std::vector<Note> notes{};
   bool warning = false;
+  std::vector<void*> calls{};  // code addresses, the innermost first; filled in if left empty
 };
+
+/// The return addresses on this thread's stack.
+std::vector<void*> current_calls();
+
+/// Whether the running core has reported this already, so that the text need not be built again.
+bool is_reported(Fault fault, Loc loc, bool warning = false);
 
 /// Records a finding against the running core, which goes on.
 void report(Finding finding);
@@ -49,6 +56,9 @@ void report(Finding finding);
 /// Records a finding and ends the running core by unwinding its stack.
 [[noreturn]] void stop(Finding finding);
 [[noreturn]] void stop(Fault fault, Loc loc, std::string message, std::string mend = {});
+
+/// For a fault that the simulator can survive: like `stop`, but returns if the user suppresses it.
+void stop_unless_suppressed(Finding finding);
 
 /// "`what` is not available on Ascend310P3".
 [[noreturn]] void soc_lacks(std::string_view what, Loc loc);

@@ -58,7 +58,7 @@ enum class Use : uint8_t {
   kWrite,
   kUpdate,   // read, then written
   kControl,  // read to steer the instruction (offsets, say), so it has to be defined
-  kScratch,  // a work area: written, and undefined afterwards
+  kScratch,  // a work area: it counts as written, but defines nothing
 };
 
 /// Lane `l` of repeat `r` lies `l * lane_bits` bits into the repeat, which starts
@@ -66,9 +66,9 @@ enum class Use : uint8_t {
 struct Operand {
   const char* name = "";  // as the API calls it: "dst", "src0"
   Use use = Use::kRead;
-  UbView ub;
+  UbView ub{};
   const GmView* gm = nullptr;  // set instead of `ub` for global memory
-  Lanes lanes;
+  Lanes lanes{};
   uint32_t lane_bits = 8;  // 1 for a comparison's result, 4 for int4, else a multiple of 8
   uint64_t block_stride = kBlockBytes;
   uint64_t repeat_stride = kRepeatBytes;
@@ -110,11 +110,11 @@ struct Cost {
 
 struct Instruction {
   const char* name = "";  // a literal: observers keep the pointer
-  Loc loc;
+  Loc loc{};
   Pipe pipe = Pipe::kVector;
   Flow flow = Flow::kLanewise;
-  std::span<const Operand> operands;  // the destination first
-  Cost cost;
+  std::span<const Operand> operands{};  // the destination first
+  Cost cost{};
 };
 
 /// Checks the operands' bounds, alignment, lifetime and overlap, and tells the observers. Returns

@@ -32,6 +32,14 @@ int parse_threads(std::string_view text) {
   return threads;
 }
 
+double parse_seconds(std::string_view text) {
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  require(error == std::errc() && end == text.end() && seconds >= 0 && seconds <= 1e6,
+          "'{}' is not a number of seconds from 0 to 1000000", text);
+  return seconds;
+}
+
 int usable_cpus() {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
@@ -48,6 +56,9 @@ constexpr Setting kSettings[] = {
     {"JUMAR_SOC", [](Options& o, Text t) { o.soc = &soc_named(t); }},
     {"JUMAR_CHECK", [](Options& o, Text t) { o.check = choose<CheckLevel>(t, {"full", "basic"}); }},
     {"JUMAR_AUTO_SYNC", [](Options& o, Text t) { o.auto_sync = choose<bool>(t, {"0", "1"}); }},
+    {"JUMAR_SUPPRESS", [](Options& o, Text t) { o.suppress = t; }},
+    {"JUMAR_TIMEOUT", [](Options& o, Text t) { o.timeout = parse_seconds(t); }},
+    {"JUMAR_REPORT", [](Options& o, Text t) { o.report = t; }},
     {"JUMAR_PROFILE", [](Options& o, Text t) { o.profile = t; }},
     {"JUMAR_THREADS", [](Options& o, Text t) { o.threads = parse_threads(t); }},
     {"JUMAR_SIMD", [](Options&, Text t) { limit_simd(t); }},

@@ -19,6 +19,9 @@ struct Options {
   const Soc* soc = all_socs().data();    ///< JUMAR_SOC
   CheckLevel check = CheckLevel::full;   ///< JUMAR_CHECK
   bool auto_sync = true;                 ///< JUMAR_AUTO_SYNC: 1 or 0
+  std::string suppress;                  ///< JUMAR_SUPPRESS: class[:file[:line]], ...
+  double timeout = 30;                   ///< JUMAR_TIMEOUT: CPU seconds for a block; 0 for no limit
+  std::string report;                    ///< JUMAR_REPORT: a file that errors are appended to
   std::string profile;                   ///< JUMAR_PROFILE: a file, or empty for none
   int threads = 1;                       ///< JUMAR_THREADS
   Fallback fallback = Fallback::native;  ///< JUMAR_FALLBACK

@@ -104,23 +104,32 @@ struct Rows {
   uint64_t source_gap = 0;
   uint64_t destination_gap = 0;
   uint32_t element_bytes = 1;
+  Element type = Element::kOther;
 };
 
 template <typename T>
 constexpr Rows rows_of(uint32_t count) {
-  return {1, bytes_of<T>(count) / 32 * 32, 0, 0, sizeof(T)};
+  return {1, bytes_of<T>(count) / 32 * 32, 0, 0, sizeof(T), element_of<T>()};
 }
 template <typename T>
 constexpr Rows rows_of(const AscendC::DataCopyParams& params) {
   constexpr uint64_t kBlock = 32;
-  return {params.blockCount, params.blockLen * kBlock, params.srcStride * kBlock,
-          params.dstStride * kBlock, sizeof(T)};
+  return {params.blockCount,
+          params.blockLen * kBlock,
+          params.srcStride * kBlock,
+          params.dstStride * kBlock,
+          sizeof(T),
+          element_of<T>()};
 }
 template <typename T, typename Params>
 constexpr Rows padded_rows_of(const Params& params, uint64_t source_unit,
                               uint64_t destination_unit) {
-  return {params.blockCount, params.blockLen, params.srcStride * source_unit,
-          params.dstStride * destination_unit, sizeof(T)};
+  return {params.blockCount,
+          params.blockLen,
+          params.srcStride * source_unit,
+          params.dstStride * destination_unit,
+          sizeof(T),
+          element_of<T>()};
 }
 
 template <typename T>

@@ -41,7 +41,7 @@ inline int64_t GetTaskRatio() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
 
-/// Counts at 50 MHz. It follows the profiler's estimate if that runs, and else the instructions.
+/// Counts the instructions that this core has issued. For times, use the profiler.
 int64_t GetSystemCycle();
 
 /// Ends the atomic mode and restores the full vector mask.

@@ -13,6 +13,9 @@ struct Loc {
   const char* file = nullptr;
   uint32_t line = 0;
 
+  constexpr bool operator==(const Loc& other) const {
+    return line == other.line && file == other.file;
+  }
   static constexpr Loc here(const char* file = __builtin_FILE(), uint32_t line = __builtin_LINE()) {
     return {file, line};
   }

@@ -1,0 +1,18 @@
+// The checks that need a memory of the past. The rest are made as an instruction is issued.
+#pragma once
+
+#include <memory>
+
+#include "aicore/observer.h"
+
+namespace jumar::aicore {
+
+class Grid;
+
+/// Finds pipe-race and core-race.
+std::unique_ptr<Tool> make_race_checker(Grid& grid);
+
+/// Finds uninitialized-read.
+std::unique_ptr<Tool> make_definedness_checker();
+
+}  // namespace jumar::aicore

@@ -1,0 +1,190 @@
+#include "aicore/check/core_races.h"
+
+#include <fmt/core.h>
+
+#include "aicore/describe.h"
+
+namespace jumar::aicore {
+namespace {
+
+/// Of the accesses of one kind that cover a byte, this many are compared with later ones.
+constexpr size_t kMaxOpen = 256;
+
+const char* verb(Touch touch) {
+  if (touch == Touch::kRead) return "reads";
+  if (touch == Touch::kLine) return "writes back the cache line of";
+  return is_atomic(touch) ? "atomically updates" : "writes";
+}
+
+bool precedes(const Segment& first, const Segment& second) {
+  return first.block < second.after.size() && second.after[first.block] >= first.number;
+}
+
+void join(CoreClock& clock, const CoreClock& other) {
+  clock.resize(std::max(clock.size(), other.size()));
+  for (size_t i = 0; i < other.size(); ++i) clock[i] = std::max(clock[i], other[i]);
+}
+
+}  // namespace
+
+struct CoreRaces::Entry {
+  const Segment* segment;
+  const Segment::Access* access;
+
+  Range range() const { return access->range; }
+  const Site& site() const { return segment->sites[access->site]; }
+};
+
+void CoreRaces::add(Segment segment) {
+  const std::scoped_lock lock(mutex_);
+  segments_.push_back(std::move(segment));
+}
+
+void CoreRaces::add(const Poll& poll) {
+  const std::scoped_lock lock(mutex_);
+  polls_.push_back(poll);
+}
+
+void CoreRaces::arrive(MeetingId meeting, const CoreClock& clock) {
+  const std::scoped_lock lock(mutex_);
+  join(meetings_[meeting], clock);
+}
+
+void CoreRaces::leave(MeetingId meeting, CoreClock& clock) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = meetings_.find(meeting); found != meetings_.end())
+    join(clock, found->second);
+}
+
+/// Every write, and every read that lies near one, in order of address.
+std::vector<CoreRaces::Entry> CoreRaces::contested_entries() const {
+  const auto by_address = [](const Entry& entry) { return entry.range().begin; };
+  std::vector<Entry> entries;
+  for (const Segment& segment : segments_) {
+    for (const Segment::Access& access : segment.accesses) {
+      if (access.touch != Touch::kRead) entries.push_back({&segment, &access});
+    }
+  }
+  std::ranges::stable_sort(entries, {}, by_address);
+  std::vector<Range> written;
+  for (const Entry& entry : entries) {
+    if (written.empty() || entry.range().begin > written.back().end)
+      written.push_back(entry.range());
+    written.back().end = std::max(written.back().end, entry.range().end);
+  }
+  const size_t writes = entries.size();
+  for (const Segment& segment : segments_) {
+    for (const Segment::Access& access : segment.accesses) {
+      if (access.touch != Touch::kRead) continue;
+      const auto next = std::ranges::upper_bound(written, access.range.begin, {}, &Range::end);
+      if (next != written.end() && next->overlaps(access.range))
+        entries.push_back({&segment, &access});
+    }
+  }
+  if (entries.size() != writes) std::ranges::stable_sort(entries, {}, by_address);
+  return entries;
+}
+
+/// A line that polls what another core writes is a synchronisation of the kernel's own making.
+void CoreRaces::confirm_polls() {
+  for (const Poll& poll : polls_) {
+    const auto writes_flag = [&](const Segment& segment) {
+      return segment.block != poll.block &&
+             std::ranges::any_of(segment.accesses, [&](const Segment::Access& access) {
+               return access.touch != Touch::kRead && access.range.overlaps(poll.range);
+             });
+    };
+    if (std::ranges::find(polling_lines_, poll.loc) == polling_lines_.end() &&
+        std::ranges::any_of(segments_, writes_flag)) {
+      polling_lines_.push_back(poll.loc);
+    }
+  }
+}
+
+/// What such a synchronisation orders is unknown, so all that follows it is taken on trust.
+bool CoreRaces::is_excused(const Entry& entry) const {
+  for (const auto& [begin, end] : grid_.meetings.flag_memory) {
+    if (entry.range().overlaps({begin, end})) return true;
+  }
+  if (polling_lines_.empty()) return false;
+  return std::ranges::any_of(entry.segment->sites, [&](const Site& site) {
+    return site.first_use != 0 && site.first_use <= entry.site().last_use &&
+           std::ranges::find(polling_lines_, site.loc) != polling_lines_.end();
+  });
+}
+
+void CoreRaces::judge(const Entry& one, const Entry& other) {
+  const Segment& a = *one.segment;
+  const Segment& b = *other.segment;
+  if (a.block == b.block || precedes(a, b) || precedes(b, a)) return;
+  // The error goes to the writer; between two, to the plain one, and then to the later block.
+  const auto blame = [](const Entry& entry) {
+    const Touch touch = entry.access->touch;
+    return std::tuple(touch != Touch::kRead, !is_atomic(touch), entry.segment->block);
+  };
+  const auto [party, culprit] =
+      blame(one) < blame(other) ? std::pair(one, other) : std::pair(other, one);
+  const auto mentions_either = [&](const Finding& finding) {
+    return finding.loc == culprit.site().loc ||
+           (finding.loc == party.site().loc && finding.notes.front().loc == culprit.site().loc);
+  };
+  if (std::ranges::any_of(findings_, mentions_either) || is_excused(one) || is_excused(other))
+    return;
+
+  const Site& site = culprit.site();
+  const Touch touch = culprit.access->touch;
+  const Touch party_touch = party.access->touch;
+  const Range shared{std::max(one.range().begin, other.range().begin),
+                     std::min(one.range().end, other.range().end)};
+  const char* mend = "give each core its own range, or put SyncAll between the two";
+  if (touch == Touch::kLine || party_touch == Touch::kLine) {
+    mend =
+        "a scalar store goes back as a whole 64-byte line: give each core its own lines, or "
+        "store with DataCopyPad";
+  } else if (touch == Touch::kUnflushed || party_touch == Touch::kUnflushed) {
+    mend =
+        "the scalar store is still in its core's cache: call DataCacheCleanAndInvalid before "
+        "the cores synchronise";
+  }
+  findings_.push_back(
+      {Fault::kCoreRace,
+       site.loc,
+       fmt::format("{} {} {} while core {} may be using it [{}, core {}]",
+                   describe(site.name, site.pipe), verb(touch),
+                   describe_range(tensor_name(site.bound), site.origin, shared, site.lane_bits),
+                   party.segment->block, grid_.launch.name, culprit.segment->block),
+       {{party.site().loc,
+         fmt::format("on core {}, {} {} it here", party.segment->block,
+                     describe(party.site().name, party.site().pipe), verb(party_touch))},
+        {{}, mend}}});
+}
+
+void CoreRaces::compare() {
+  std::ranges::sort(segments_, {}, [](const Segment& s) { return std::pair(s.block, s.number); });
+  confirm_polls();
+  const std::vector<Entry> entries = contested_entries();
+  // Clashes of the bytes themselves come first, since they explain those of their cache lines.
+  for (const bool with_lines : {false, true}) {
+    std::array<std::vector<Entry>, kTouches> open;
+    const auto is_line = [](const Entry& entry) { return entry.access->touch == Touch::kLine; };
+    if (with_lines && std::ranges::none_of(entries, is_line)) break;
+    for (const Entry& entry : entries) {
+      if (is_line(entry) && !with_lines) continue;
+      for (size_t kind = 0; kind < kTouches; ++kind) {
+        const bool clashes = conflict(static_cast<Touch>(kind), entry.access->touch);
+        if (!clashes && open[kind].size() < kMaxOpen) continue;
+        std::erase_if(open[kind],
+                      [&](const Entry& e) { return e.range().end <= entry.range().begin; });
+        if (!clashes) continue;
+        for (const Entry& earlier : open[kind]) judge(earlier, entry);
+      }
+      std::vector<Entry>& own = open[static_cast<size_t>(entry.access->touch)];
+      if (own.size() < kMaxOpen) own.push_back(entry);
+    }
+  }
+  segments_.clear();
+  polls_.clear();
+  meetings_.clear();
+}
+
+}  // namespace jumar::aicore

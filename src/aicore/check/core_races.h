@@ -1,0 +1,103 @@
+// Races between cores. Each core hands in what it did to global memory between two
+// synchronisations; the records are compared at every full barrier and at the end.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "aicore/check/span_map.h"
+#include "aicore/grid.h"
+
+namespace jumar::aicore {
+
+/// A place in the kernel that accesses memory.
+struct Site {
+  const char* name = "";
+  Loc loc{};
+  Pipe pipe = Pipe::kScalar;
+  Loc bound{};  // for global memory: its SetGlobalBuffer call and pointer
+  uintptr_t origin = 0;
+  uint32_t lane_bits = 8;
+  uint64_t first_use = 0;  // by the core's count of instructions; 0 if unused since the barrier
+  uint64_t last_use = 0;
+};
+
+enum class Touch : uint8_t {
+  kRead,
+  kWrite,
+  kAtomicAdd,
+  kAtomicMax,
+  kAtomicMin,
+  kScalarStore,  // which also writes back the rest of its cache line
+  kUnflushed,    // a scalar store of an earlier segment that is still in the cache
+  kLine,         // the cache line around either of those two
+};
+inline constexpr size_t kTouches = 8;
+
+constexpr bool is_atomic(Touch touch) {
+  return touch >= Touch::kAtomicAdd && touch <= Touch::kAtomicMin;
+}
+
+constexpr bool conflict(Touch a, Touch b) {
+  if (a == b) return a != Touch::kRead && !is_atomic(a);
+  // A line that is written back harms other writers, but not readers of its other bytes.
+  return std::min(a, b) != Touch::kRead || std::max(a, b) != Touch::kLine;
+}
+
+/// Entry `b` is the latest segment of block `b` that is known to have ended.
+using CoreClock = std::vector<uint32_t>;
+
+/// What one core did between two of its synchronisations.
+struct Segment {
+  struct Access {
+    Range range;
+    uint32_t site;
+    Touch touch;
+  };
+
+  uint32_t block = 0;
+  uint32_t number = 0;  // from 1
+  CoreClock after{};
+  std::vector<Site> sites{};
+  std::vector<Access> accesses{};
+};
+
+/// A core was seen to read `range` over and over from one line.
+struct Poll {
+  uint32_t block;
+  Loc loc;
+  Range range;
+};
+
+class CoreRaces {
+ public:
+  explicit CoreRaces(const Grid& grid) : grid_(grid) {}
+
+  // Any core may call these four at any time.
+  void add(Segment segment);
+  void add(const Poll& poll);
+  void arrive(MeetingId meeting, const CoreClock& clock);
+  void leave(MeetingId meeting, CoreClock& clock);
+
+  /// Compares and forgets the segments so far, which must precede all later ones.
+  void compare();
+  std::vector<Finding>& findings() { return findings_; }
+
+ private:
+  struct Entry;
+  std::vector<Entry> contested_entries() const;
+  void confirm_polls();
+  bool is_excused(const Entry& entry) const;
+  void judge(const Entry& one, const Entry& other);
+
+  const Grid& grid_;
+  std::mutex mutex_;
+  std::vector<Segment> segments_;
+  std::vector<Poll> polls_;
+  std::vector<Loc> polling_lines_;
+  std::map<MeetingId, CoreClock> meetings_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace jumar::aicore

@@ -1,0 +1,261 @@
+// Follows undefined data through UB, byte by byte, and reports it where it starts to matter.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "aicore/check/check.h"
+#include "aicore/core.h"
+#include "aicore/describe.h"
+
+namespace jumar::aicore {
+namespace {
+
+/// The state of a byte: one of `Contents`, or else computed from undefined data, in which case it
+/// numbers the instruction that first read that data.
+using State = uint8_t;
+constexpr State kDefined = static_cast<State>(Contents::kDefined);
+constexpr State kFresh = static_cast<State>(Contents::kFresh);
+constexpr State kPadding = static_cast<State>(Contents::kPadding);
+constexpr State kFirstOrigin = kPadding + 1;
+constexpr size_t kMaxOrigins = 256 - kFirstOrigin;
+
+/// An instruction's read of data that nothing wrote.
+struct Origin {
+  const char* name;
+  Loc loc;
+  Operand operand;
+  Range range;
+  State cause;
+  Loc allocated;
+  std::vector<void*> calls;
+};
+
+class Definedness final : public Observer {
+ public:
+  explicit Definedness(Core& core) : core_(core), shadow_(new State[kMaxUbBytes]) {}
+
+  void on_contents(Range ub, Contents contents) override { set(ub, static_cast<State>(contents)); }
+
+  void on_instruction(const Instruction& instruction) override {
+    const std::span<const Operand> operands = instruction.operands;
+    bool tainted = false;
+    for (const Operand& operand : operands) {
+      if (operand.gm != nullptr || !operand.reads() || is_defined(operand)) continue;
+      if (operand.use == Use::kControl || instruction.flow == Flow::kConsume) {
+        consume(instruction.name, operand, instruction.pipe, instruction.loc);
+      } else if (instruction.pipe == Pipe::kStore) {
+        check_store(instruction, operand);
+      } else {
+        tainted = true;
+      }
+    }
+    move_is_tainted_ = tainted;
+    const bool lanewise = instruction.flow == Flow::kLanewise || instruction.flow == Flow::kSelect;
+    for (const Operand& operand : operands) {
+      if (operand.gm != nullptr || !operand.writes() || operand.use == Use::kScratch) continue;
+      if (tainted && lanewise) {
+        propagate(instruction, operand);
+      } else if (instruction.flow != Flow::kMove) {
+        set(operand, kDefined);
+      }
+    }
+  }
+
+  void on_move(const Instruction& instruction, const std::function<void(uint8_t*)>& move) override {
+    const Operand& destination = instruction.operands.front();
+    if (move_is_tainted_ || !is_defined(destination)) move(shadow_.get());
+  }
+
+  void on_control(const char* name, const Operand& operand, Loc loc) override {
+    if (!is_defined(operand)) consume(name, operand, Pipe::kVector, loc);
+  }
+
+ private:
+  void set(Range range, State state) { std::memset(&shadow_[range.begin], state, range.size()); }
+  void set(const Operand& operand, State state) {
+    for_each_range(operand, [&](Range range) { set(range, state); });
+  }
+
+  bool is_defined(Range range) const {
+    const State* first = &shadow_[range.begin];
+    if (range.size() <= 8) return std::all_of(first, first + range.size(), std::logical_not());
+    return *first == kDefined && std::memcmp(first, first + 1, range.size() - 1) == 0;
+  }
+  bool is_defined(const Operand& operand) const {
+    bool defined = true;
+    for_each_range(operand, [&](Range range) { defined = defined && is_defined(range); });
+    return defined;
+  }
+  bool is_wholly_undefined(Range range) const {
+    return std::memchr(&shadow_[range.begin], kDefined, range.size()) == nullptr;
+  }
+
+  /// The bytes from `at` on that share its state, within the operand.
+  Range run_at(const Operand& operand, uint64_t at) const {
+    const uint64_t limit = hull_of(operand).end;
+    uint64_t end = at;
+    while (end < limit && shadow_[end] == shadow_[at]) ++end;
+    return {at, end};
+  }
+
+  /// The state of what an instruction computes from the undefined byte at `at`.
+  State derive(const char* name, const Operand& operand, uint64_t at, Loc loc) {
+    const State state = shadow_[at];
+    if (state >= kFirstOrigin) return state;
+    const auto known = std::ranges::find_if(origins_, [&](const Origin& origin) {
+      return origin.loc == loc && origin.cause == state && origin.operand.name == operand.name;
+    });
+    const size_t index = known - origins_.begin();
+    if (index == kMaxOrigins) return state;
+    if (known == origins_.end()) origins_.push_back(origin_at(name, operand, at, loc));
+    return static_cast<State>(kFirstOrigin + index);
+  }
+
+  Origin origin_at(const char* name, const Operand& operand, uint64_t at, Loc loc) const {
+    const Buffer& buffer = core_.layout.buffers[operand.ub.buffer];
+    return {name,           loc,
+            operand,        run_at(operand, at),
+            shadow_[at],    buffer.queue != 0 ? buffer.allocated : buffer.created,
+            current_calls()};
+  }
+
+  /// The address of a lane's first undefined byte, if it has one.
+  std::optional<uint64_t> undefined_byte(const Operand& operand, uint32_t repeat,
+                                         uint32_t lane) const {
+    const uint64_t begin = operand.ub.offset + operand.offset_of(repeat, lane);
+    for (uint64_t at = begin; at < begin + (operand.lane_bits + 7) / 8; ++at) {
+      if (shadow_[at] != kDefined) return at;
+    }
+    return std::nullopt;
+  }
+
+  State lane_state(const Instruction& instruction, uint32_t repeat, uint32_t lane) {
+    size_t unpicked = SIZE_MAX;
+    if (instruction.flow == Flow::kSelect) {
+      const Operand& bits = instruction.operands[1];
+      const bool first =
+          (core_.ub[bits.ub.offset + bits.offset_of(repeat, lane)] >> lane % 8 & 1) != 0;
+      unpicked = first ? 3 : 2;
+    }
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+      const Operand& source = instruction.operands[i];
+      if (i == unpicked || !source.reads() || repeat >= source.lanes.repeats ||
+          lane >= source.lanes.width_of(repeat)) {
+        continue;
+      }
+      if (const auto at = undefined_byte(source, repeat, lane)) {
+        return derive(instruction.name, source, *at, instruction.loc);
+      }
+    }
+    return kDefined;
+  }
+
+  void propagate(const Instruction& instruction, const Operand& destination) {
+    const Lanes& lanes = destination.lanes;
+    for (uint32_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+      bool defined = true;
+      for (const Operand& source : instruction.operands) {
+        if (!source.reads() || repeat >= source.lanes.repeats) continue;
+        for_each_range(source, repeat,
+                       [&](Range range) { defined = defined && is_defined(range); });
+      }
+      if (defined) {
+        for_each_range(destination, repeat, [&](Range range) { set(range, kDefined); });
+        continue;
+      }
+      // A repeat reads all its lanes before it writes any.
+      states_.resize(lanes.width_of(repeat));
+      for (uint32_t lane = 0; lane < states_.size(); ++lane) {
+        if (lanes.picks(lane)) states_[lane] = lane_state(instruction, repeat, lane);
+      }
+      uint64_t previous = UINT64_MAX;
+      for (uint32_t lane = 0; lane < states_.size(); ++lane) {
+        if (!lanes.picks(lane)) continue;
+        const uint64_t at = destination.ub.offset + destination.offset_of(repeat, lane);
+        // Lanes that share a byte leave it defined if any of them is.
+        if (at == std::exchange(previous, at) && shadow_[at] == kDefined) continue;
+        set({at, at + (destination.lane_bits + 7) / 8}, states_[lane]);
+      }
+    }
+  }
+
+  void consume(const char* name, const Operand& operand, Pipe pipe, Loc loc) {
+    std::optional<uint64_t> first;
+    for_each_range(operand, [&](Range range) {
+      // A scalar may be a word of packed bits, of which only some are meant.
+      if (first || (pipe == Pipe::kScalar && !is_wholly_undefined(range))) return;
+      for (uint64_t at = range.begin; at < range.end && !first; ++at) {
+        if (shadow_[at] != kDefined) first = at;
+      }
+    });
+    if (!first) return;
+    report_use(name, operand, *first, operand.use == Use::kControl ? "is steered by" : "reads",
+               loc);
+    // One fault, one finding; and offsets of zero keep the instruction within its buffers.
+    for_each_range(operand, [&](Range range) {
+      for (uint64_t at = range.begin; at < range.end; ++at) {
+        if (shadow_[at] != kDefined && operand.use == Use::kControl) core_.ub[at] = 0;
+      }
+      set(range, kDefined);
+    });
+  }
+
+  /// Rounding a store up to 32 bytes carries some padding along; a whole block is a mistake.
+  void check_store(const Instruction& instruction, const Operand& source) {
+    std::optional<uint64_t> first;
+    for_each_range(source, [&](Range range) {
+      for (uint64_t at = range.begin; at < range.end && !first; at += kBlockBytes) {
+        const Range block{at, std::min(at + kBlockBytes, range.end)};
+        if (shadow_[at] != kPadding && is_wholly_undefined(block)) first = at;
+      }
+    });
+    if (first) report_use(instruction.name, source, *first, "stores", instruction.loc);
+  }
+
+  void report_use(const char* name, const Operand& operand, uint64_t at, const char* use, Loc loc) {
+    const bool computed = shadow_[at] >= kFirstOrigin;
+    if (is_reported(Fault::kUninitializedRead,
+                    computed ? origins_[shadow_[at] - kFirstOrigin].loc : loc)) {
+      return;
+    }
+    const Origin origin =
+        computed ? origins_[shadow_[at] - kFirstOrigin] : origin_at(name, operand, at, loc);
+    const bool padding = origin.cause == kPadding;
+    Finding finding{
+        .fault = Fault::kUninitializedRead,
+        .loc = origin.loc,
+        .message = fmt::format("{} {} {}, which {}", origin.name, computed ? "reads" : use,
+                               describe_range(core_, origin.operand, origin.range),
+                               padding ? "is padding with no value" : "nothing has written"),
+        .calls = origin.calls};
+    if (computed) finding.notes.push_back({loc, fmt::format("{} {} the result here", name, use)});
+    if (origin.allocated.file != nullptr && !padding) {
+      finding.notes.push_back(
+          {origin.allocated, "the tensor is new here, and holds arbitrary bytes"});
+    }
+    finding.notes.push_back(
+        {{},
+         padding ? "set isPad and a paddingValue, or leave the padding out"
+                 : "fill it first, with Duplicate or a copy, or shorten the count"});
+    report(std::move(finding));
+  }
+
+  Core& core_;
+  std::unique_ptr<State[]> shadow_;  // meaningful below `Layout::prepared`
+  std::vector<Origin> origins_;
+  std::vector<State> states_;
+  bool move_is_tainted_ = false;
+};
+
+class DefinednessChecker final : public Tool {
+ public:
+  std::unique_ptr<Observer> observe(Core& core) override {
+    return std::make_unique<Definedness>(core);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_definedness_checker() { return std::make_unique<DefinednessChecker>(); }
+
+}  // namespace jumar::aicore

@@ -1,0 +1,341 @@
+// Finds races by happens-before, so they show even when this run's result was right.
+//
+// A pipe's work is cut into epochs by the signals that it sends. Each pipe knows, for every pipe
+// (itself included), the latest epoch that has ended before its next instruction starts. An access
+// races with a conflicting one from any later epoch.
+#include <fmt/core.h>
+
+#include "aicore/check/check.h"
+#include "aicore/check/core_races.h"
+#include "aicore/check/scalar_cache.h"
+#include "aicore/describe.h"
+#include "core/options.h"
+
+namespace jumar::aicore {
+namespace {
+
+using PipeClock = std::array<uint32_t, kPipes>;
+
+/// Accesses are remembered apart for each of these.
+struct Kind {
+  Pipe pipe;
+  Touch touch;
+};
+constexpr Kind kKinds[] = {
+    {Pipe::kScalar, Touch::kRead},     {Pipe::kScalar, Touch::kScalarStore},
+    {Pipe::kVector, Touch::kRead},     {Pipe::kVector, Touch::kWrite},
+    {Pipe::kLoad, Touch::kRead},       {Pipe::kLoad, Touch::kWrite},
+    {Pipe::kStore, Touch::kRead},      {Pipe::kStore, Touch::kWrite},
+    {Pipe::kStore, Touch::kAtomicAdd}, {Pipe::kStore, Touch::kAtomicMax},
+    {Pipe::kStore, Touch::kAtomicMin},
+};
+constexpr size_t kPlainStore = 7;
+
+struct History {
+  std::array<SpanMap, std::size(kKinds)> maps;
+  uint32_t used = 0;  // a bit for each map that holds anything
+};
+
+/// A core's history of global memory may always have this many spans of each kind. Beyond that it
+/// starts afresh when it would outgrow the core's share of the tensors.
+constexpr size_t kMinSpanBudget = 1 << 14;
+
+/// A store up to this size may be a flag that another core polls.
+constexpr uint64_t kMaxFlagBytes = 64;
+
+constexpr size_t index(Pipe pipe) { return static_cast<size_t>(pipe); }
+
+std::string mend_for(Pipe earlier, Pipe later) {
+  if (earlier == later) {
+    return fmt::format("put PipeBarrier<PIPE_{}>() between them", name_of(later));
+  }
+  std::string text = fmt::format("order them with SetFlag and WaitFlag<HardEvent::{}_{}>",
+                                 name_of(earlier), name_of(later));
+  const auto between = [&](Pipe a, Pipe b) {
+    return std::minmax(earlier, later) == std::minmax(a, b);
+  };
+  if (between(Pipe::kLoad, Pipe::kVector)) text += ", or use a TQue<VECIN>";
+  if (between(Pipe::kVector, Pipe::kStore)) text += ", or use a TQue<VECOUT>";
+  return text;
+}
+
+class Races final : public Observer {
+ public:
+  Races(Core& core, CoreRaces& shared) : core_(core), shared_(shared) { epoch_.fill(1); }
+
+  void on_instruction(const Instruction& instruction) override {
+    // All operands are checked before any is recorded: an instruction does not race with itself.
+    for (const Operand& operand : instruction.operands) check(instruction, operand);
+    for (const Operand& operand : instruction.operands) record(instruction, operand);
+  }
+
+  void on_signal(Token token, Pipe from) override {
+    if (token >= tokens_.size()) tokens_.resize(token + 1);
+    tokens_[token] = release(from);
+  }
+  void on_await(Token token, Pipe to) override { acquire(to, tokens_[token]); }
+  void on_drain(Pipe pipe) override { order(pipe, pipe); }
+  void on_drain_all() override {
+    known_.fill(epoch_);
+    for (uint32_t& epoch : epoch_) ++epoch;
+  }
+
+  void on_flush(Range gm) override { cache_.flush(gm); }
+  void on_escape(Range gm) override { cache_.forget(gm); }
+
+  void on_poll(Range gm) override {
+    ++generation_;
+    if (sites_.empty() || gm.empty()) return;
+    const Poll poll{core_.block, sites_[last_read_].loc, gm};
+    if (poll.loc == last_poll_.loc && gm.begin == last_poll_.range.begin &&
+        gm.end == last_poll_.range.end)
+      return;
+    shared_.add(last_poll_ = poll);
+  }
+
+  void on_arrive(MeetingId meeting) override {
+    end_segment();
+    CoreClock clock = after_;
+    clock.resize(std::max<size_t>(clock.size(), core_.block + 1));
+    clock[core_.block] = segment_ - 1;
+    shared_.arrive(meeting, clock);
+  }
+
+  void on_leave(MeetingId meeting, Loc /*loc*/) override {
+    end_segment();
+    shared_.leave(meeting, after_);
+    ++generation_;
+    last_poll_ = {};
+    for (Site& site : sites_) site.first_use = 0;
+    cache_.dirty().for_each([&](const Span& span) { unflushed_.push_back(span); });
+  }
+
+  void on_end() override { end_segment(); }
+
+ private:
+  PipeClock release(Pipe from) {
+    PipeClock clock = known_[index(from)];
+    clock[index(from)] = epoch_[index(from)]++;
+    return clock;
+  }
+
+  /// The scalar pipe issues every instruction, so what it has waited for precedes them all.
+  void acquire(Pipe to, const PipeClock& clock) {
+    for (const Pipe pipe : kAllPipes) {
+      if (pipe != to && to != Pipe::kScalar) continue;
+      for (size_t i = 0; i < kPipes; ++i)
+        known_[index(pipe)][i] = std::max(known_[index(pipe)][i], clock[i]);
+    }
+  }
+
+  void order(Pipe earlier, Pipe later) { acquire(later, release(earlier)); }
+
+  /// Whether the hardware or the vendor's compiler orders two conflicting accesses.
+  bool is_automatic(Pipe earlier, Pipe later) const {
+    if (earlier == later) return later == Pipe::kScalar || (auto_sync_ && later == Pipe::kVector);
+    return auto_sync_ && (earlier == Pipe::kScalar || later == Pipe::kScalar);
+  }
+
+  size_t kind_of(const Instruction& instruction, const Operand& operand) const {
+    const bool atomic = instruction.pipe == Pipe::kStore && operand.use == Use::kUpdate;
+    return 2 * index(instruction.pipe) + (operand.writes() ? 1 : 0) +
+           (atomic ? static_cast<size_t>(core_.atomic) : 0);
+  }
+
+  void check(const Instruction& instruction, const Operand& operand) {
+    const Pipe pipe = instruction.pipe;
+    const Touch touch = kKinds[kind_of(instruction, operand)].touch;
+    const History& history = operand.gm != nullptr ? gm_ : ub_;
+    if (operand.gm != nullptr && pipe != Pipe::kScalar) check_unflushed(instruction, operand);
+    for (uint32_t rest = history.used; rest != 0; rest &= rest - 1) {
+      const int i = std::countr_zero(rest);
+      const Kind other = kKinds[i];
+      const uint32_t ended = known_[index(pipe)][index(other.pipe)];
+      if (history.maps[i].latest() <= ended || !conflict(touch, other.touch)) continue;
+      if (other.pipe == pipe && is_automatic(pipe, pipe)) continue;
+      std::optional<Span> found;
+      for_each_range(operand, [&](Range range) {
+        if (!found) found = history.maps[i].find(range, ended);
+      });
+      if (!found) continue;
+      if (!is_automatic(other.pipe, pipe)) report_race(instruction, operand, *found, other);
+      // After a finding too, so that one missing flag is one finding.
+      order(other.pipe, pipe);
+    }
+  }
+
+  void record(const Instruction& instruction, const Operand& operand) {
+    const Pipe pipe = instruction.pipe;
+    const bool in_gm = operand.gm != nullptr;
+    if (!in_gm && pipe == Pipe::kScalar && auto_sync_) return;  // nothing can race with it
+    const uint32_t site = site_of(instruction, operand);
+    const size_t kind = kind_of(instruction, operand);
+    History& history = in_gm ? gm_ : ub_;
+    SpanMap& map = history.maps[kind];
+    history.used |= 1U << kind;
+    if (in_gm && map.size() > kMinSpanBudget && map.size() > span_budget()) map.clear();
+    for_each_range(operand, [&](Range range) { map.assign({range, epoch_[index(pipe)], site}); });
+    if (!in_gm) return;
+
+    const bool first_ever = sites_[site].last_use == 0;
+    if (sites_[site].first_use == 0) sites_[site].first_use = core_.instructions;
+    sites_[site].last_use = core_.instructions;
+    const Range hull = hull_of(operand);
+    if (!operand.writes()) {
+      last_read_ = site;
+      if (pipe == Pipe::kScalar) check_stale(instruction, operand, hull, site);
+      return;
+    }
+    // A core that polls for this store shows itself only if it gets there first.
+    if (first_ever && hull.size() <= kMaxFlagBytes && has_others()) core_.grid.give_way(core_);
+    if (pipe == Pipe::kScalar) cache_.store(hull, {site, generation_});
+  }
+
+  bool has_others() const { return core_.grid.launch.blocks > 1; }
+
+  size_t span_budget() const {
+    uint64_t bytes = 0;
+    for (const runtime::Allocation& allocation : core_.allocations) bytes += allocation.size;
+    return bytes / core_.grid.launch.blocks / (4 * sizeof(Span));
+  }
+
+  uint32_t site_of(const Instruction& instruction, const Operand& operand) {
+    const Loc bound = operand.gm != nullptr ? operand.gm->bound : Loc{};
+    const auto matches = [&](const Site& site) {
+      return site.loc == instruction.loc && site.name == instruction.name &&
+             site.pipe == instruction.pipe && site.bound == bound;
+    };
+    uint32_t& hint = hints_[(instruction.loc.line * 7 + bound.line) % hints_.size()];
+    if (hint >= sites_.size() || !matches(sites_[hint])) {
+      hint = static_cast<uint32_t>(std::ranges::find_if(sites_, matches) - sites_.begin());
+      if (hint == sites_.size()) {
+        sites_.push_back({instruction.name, instruction.loc, instruction.pipe, bound,
+                          operand.gm != nullptr ? operand.gm->origin : 0, operand.lane_bits});
+      }
+    }
+    return hint;
+  }
+
+  /// Hands the accesses to global memory since the last synchronisation over for comparison.
+  void end_segment() {
+    Segment segment{core_.block, segment_++};
+    const auto add = [&](const Span& span, Touch touch) {
+      segment.accesses.push_back({span.range, span.site, touch});
+      if (touch != Touch::kScalarStore && touch != Touch::kUnflushed) return;
+      const Range lines{span.range.begin / kCacheLineBytes * kCacheLineBytes,
+                        ((span.range.end - 1) / kCacheLineBytes + 1) * kCacheLineBytes};
+      segment.accesses.push_back({lines, span.site, Touch::kLine});
+    };
+    if (has_others()) {
+      for (size_t i = 0; i < std::size(kKinds); ++i) {
+        gm_.maps[i].for_each([&](const Span& span) { add(span, kKinds[i].touch); });
+      }
+      for (const Span& span : unflushed_) add(span, Touch::kUnflushed);
+    }
+    gm_ = {};
+    unflushed_.clear();
+    if (segment.accesses.empty()) return;
+    segment.accesses.shrink_to_fit();
+    segment.after = after_;
+    segment.sites = sites_;
+    shared_.add(std::move(segment));
+  }
+
+  std::string describe_access(const Instruction& instruction, const Operand& operand,
+                              Range range) const {
+    return fmt::format("{} {} {}", describe(instruction.name, instruction.pipe), verb(operand),
+                       describe_range(core_, operand, range));
+  }
+
+  void report_race(const Instruction& instruction, const Operand& operand, const Span& span,
+                   Kind other) {
+    if (is_reported(Fault::kPipeRace, instruction.loc)) return;
+    const Site& site = sites_[span.site];
+    const bool read = other.touch == Touch::kRead;
+    report({Fault::kPipeRace,
+            instruction.loc,
+            fmt::format("{} while {} may still be {} it",
+                        describe_access(instruction, operand, span.range), name_of(other.pipe),
+                        read ? "reading" : "writing"),
+            {{site.loc, fmt::format("{} {} it here", describe(site.name, site.pipe),
+                                    read ? "reads" : "writes")},
+             {{}, mend_for(other.pipe, instruction.pipe)}}});
+  }
+
+  void check_unflushed(const Instruction& instruction, const Operand& operand) {
+    if (cache_.dirty().size() == 0) return;
+    for_each_range(operand, [&](Range range) {
+      const std::optional<Span> span = cache_.dirty().find(range);
+      if (!span || is_reported(Fault::kPipeRace, instruction.loc)) return;
+      report({Fault::kPipeRace,
+              instruction.loc,
+              describe_access(instruction, operand, span->range) +
+                  " while a store to it is still in the scalar cache",
+              {{sites_[span->site].loc, "the scalar pipe stores it here"},
+               {{}, "call DataCacheCleanAndInvalid between them"}}});
+    });
+  }
+
+  void check_stale(const Instruction& instruction, const Operand& operand, Range range,
+                   uint32_t site) {
+    const auto fill = cache_.load(range, {site, generation_});
+    if (!fill) return;
+    const bool own_copy =
+        std::ranges::any_of(std::span(gm_.maps).subspan(kPlainStore),
+                            [&](const SpanMap& map) { return map.find(range).has_value(); });
+    // Without a synchronisation in between, the comparison of the cores names both parties.
+    if (!own_copy && fill->generation == generation_) return;
+    const Fault fault = own_copy || !has_others() ? Fault::kPipeRace : Fault::kCoreRace;
+    if (is_reported(fault, instruction.loc)) return;
+    report({fault,
+            instruction.loc,
+            fmt::format("{} from the scalar cache, but {} has changed it since",
+                        describe_access(instruction, operand, range),
+                        fault == Fault::kPipeRace ? "a copy" : "another core"),
+            {{sites_[fill->site].loc, "its line entered the cache here"},
+             {{}, "call DataCacheCleanAndInvalid before reading it"}}});
+  }
+
+  Core& core_;
+  CoreRaces& shared_;
+  const bool auto_sync_ = options().auto_sync;
+
+  PipeClock epoch_{};
+  std::array<PipeClock, kPipes> known_{};
+  std::vector<PipeClock> tokens_;
+  History ub_;
+  History gm_;
+  std::vector<Site> sites_;
+  std::array<uint32_t, 128> hints_{};
+
+  ScalarCache cache_;
+  std::vector<Span> unflushed_;  // when this segment began
+  uint32_t generation_ = 0;
+  uint32_t segment_ = 1;
+  CoreClock after_;
+  uint32_t last_read_ = 0;
+  Poll last_poll_{};
+};
+
+class RaceChecker final : public Tool {
+ public:
+  explicit RaceChecker(const Grid& grid) : shared_(grid) {}
+
+  std::unique_ptr<Observer> observe(Core& core) override {
+    return std::make_unique<Races>(core, shared_);
+  }
+  void on_barrier() override { shared_.compare(); }
+  void finish(std::vector<Finding>& findings) override {
+    shared_.compare();
+    std::ranges::move(shared_.findings(), std::back_inserter(findings));
+  }
+
+ private:
+  CoreRaces shared_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_race_checker(Grid& grid) { return std::make_unique<RaceChecker>(grid); }
+
+}  // namespace jumar::aicore

@@ -1,0 +1,49 @@
+// The cache through which the scalar pipe reaches global memory. Nothing keeps it coherent with
+// copies or with other cores. The simulator itself reads and writes memory directly; this model
+// tells where a device would have done otherwise.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "aicore/check/span_map.h"
+#include "aicore/core.h"
+
+namespace jumar::aicore {
+
+class ScalarCache {
+ public:
+  /// The access that brought a line in.
+  struct Fill {
+    uint32_t site = 0;
+    uint32_t generation = 0;  // how often the core had waited for others by then
+  };
+
+  /// Returns the line's fill if the cache would give other bytes than memory now holds.
+  std::optional<Fill> load(Range range, Fill now);
+  void store(Range range, Fill now);
+  /// Stops comparing these bytes, which the kernel may change unseen.
+  void forget(Range range);
+  void flush(Range range);
+
+  /// The stores that have not been written back.
+  const SpanMap& dirty() const { return dirty_; }
+
+ private:
+  static constexpr size_t kLines = 512;  // 32 KiB
+
+  struct Line {
+    uint64_t address = 0;
+    uint64_t compared = 0;  // a bit for each byte of `data` that is a copy of memory
+    Fill fill;
+    std::array<uint8_t, kCacheLineBytes> data;
+  };
+  Line& slot(uint64_t address);
+  Line& fetch(uint64_t address, Fill now);
+
+  std::unique_ptr<std::array<Line, kLines>> lines_;
+  SpanMap dirty_;
+};
+
+}  // namespace jumar::aicore

@@ -1,0 +1,112 @@
+#include "aicore/check/span_map.h"
+
+namespace jumar::aicore {
+namespace {
+
+constexpr size_t kMaxChunk = 64;
+
+}  // namespace
+
+SpanMap::Position SpanMap::locate(uint64_t address) const {
+  if (chunks_.back().back().range.end <= address)
+    return {chunks_.size() - 1, chunks_.back().size()};
+  const auto chunk = std::ranges::partition_point(
+      chunks_, [&](const Chunk& spans) { return spans.back().range.end <= address; });
+  const auto span =
+      std::ranges::partition_point(*chunk, [&](const Span& s) { return s.range.end <= address; });
+  return {static_cast<size_t>(chunk - chunks_.begin()), static_cast<size_t>(span - chunk->begin())};
+}
+
+void SpanMap::insert(Position at, const Span& span) {
+  ++size_;
+  if (at.index == kMaxChunk) {  // a run of appends leaves full chunks behind
+    chunks_.insert(chunks_.begin() + at.chunk + 1, Chunk{span});
+    return;
+  }
+  if (Chunk& full = chunks_[at.chunk]; full.size() == kMaxChunk) {
+    Chunk upper(full.begin() + kMaxChunk / 2, full.end());
+    full.resize(kMaxChunk / 2);
+    chunks_.insert(chunks_.begin() + at.chunk + 1, std::move(upper));
+    if (at.index > kMaxChunk / 2) at = {at.chunk + 1, at.index - kMaxChunk / 2};
+  }
+  Chunk& chunk = chunks_[at.chunk];
+  chunk.insert(chunk.begin() + at.index, span);
+}
+
+void SpanMap::erase(Range range) {
+  while (!chunks_.empty()) {
+    const Position at = locate(range.begin);
+    Chunk& chunk = chunks_[at.chunk];
+    if (at.index == chunk.size() || chunk[at.index].range.begin >= range.end) return;
+    Span& span = chunk[at.index];
+    if (span.range.begin < range.begin) {
+      const Span rest{{range.end, span.range.end}, span.epoch, span.site};
+      span.range.end = range.begin;
+      if (!rest.range.empty()) return insert({at.chunk, at.index + 1}, rest);
+    } else if (span.range.end > range.end) {
+      span.range.begin = range.end;
+      return;
+    } else {
+      const auto first = chunk.begin() + at.index;
+      const auto last =
+          std::find_if(first, chunk.end(), [&](const Span& s) { return s.range.end > range.end; });
+      size_ -= last - first;
+      chunk.erase(first, last);
+      if (chunk.empty()) chunks_.erase(chunks_.begin() + at.chunk);
+    }
+  }
+}
+
+void SpanMap::assign(const Span& span) {
+  latest_ = std::max(latest_, span.epoch);
+  const auto same_access = [&](const Span& other) {
+    return other.epoch == span.epoch && other.site == span.site;
+  };
+  Position at{};
+  if (!chunks_.empty()) {
+    at = locate(span.range.begin);
+    Chunk& chunk = chunks_[at.chunk];
+    if (at.index < chunk.size() && chunk[at.index].range.begin < span.range.end) {
+      Span& old = chunk[at.index];
+      if (old.range.begin == span.range.begin && old.range.end == span.range.end) {
+        old = span;
+        return;
+      }
+      if (same_access(old) && old.range.begin <= span.range.begin &&
+          old.range.end >= span.range.end) {
+        return;
+      }
+      erase(span.range);
+      if (!chunks_.empty()) at = locate(span.range.begin);
+    }
+  }
+  if (chunks_.empty()) {
+    chunks_.push_back({span});
+    size_ = 1;
+    return;
+  }
+  Span* before = at.index != 0   ? &chunks_[at.chunk][at.index - 1]
+                 : at.chunk != 0 ? &chunks_[at.chunk - 1].back()
+                                 : nullptr;
+  if (before != nullptr && before->range.end == span.range.begin && same_access(*before)) {
+    before->range.end = span.range.end;
+  } else {
+    insert(at, span);
+  }
+}
+
+std::optional<Span> SpanMap::find(Range range, uint32_t after) const {
+  if (latest_ <= after || chunks_.empty()) return std::nullopt;
+  for (Position at = locate(range.begin); at.chunk < chunks_.size(); at = {at.chunk + 1, 0}) {
+    for (const Span& span : std::span(chunks_[at.chunk]).subspan(at.index)) {
+      if (span.range.begin >= range.end) return std::nullopt;
+      if (span.epoch <= after) continue;
+      return Span{{std::max(range.begin, span.range.begin), std::min(range.end, span.range.end)},
+                  span.epoch,
+                  span.site};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace jumar::aicore
