@@ -10,3 +10,5 @@
 #include "ascendc/core/tensor.h"
 #include "ascendc/core/tensor_list.h"
 #include "ascendc/core/types.h"
+#include "ascendc/lib/lib.h"
+#include "ascendc/vector/vector.h"

@@ -23,3 +23,5 @@ target_sources(jumar PRIVATE
   scalar.cpp
   source.cpp
 )
+
+add_subdirectory(vector)

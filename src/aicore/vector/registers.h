@@ -13,10 +13,10 @@ struct Registers {
   bool counter_mode = false;
   std::array<uint8_t, 16> compare_mask{};
   float deq_scale = 1;
-  uint64_t sum = 0;       // the last ReduceSum, as an element's bits
-  uint64_t extreme = 0;   // the last maximum or minimum, likewise
+  uint64_t sum = 0;      // the last ReduceSum, as an element's bits
+  uint64_t extreme = 0;  // the last maximum or minimum, likewise
   uint32_t extreme_index = 0;
-  uint64_t gathered = 0;  // how many elements the last GatherMask kept
+  uint64_t gathered = 0;             // how many elements the last GatherMask kept
   std::array<uint16_t, 4> merged{};  // how many records the last MrgSort took from each list
 };
 

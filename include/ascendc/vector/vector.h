@@ -1,0 +1,9 @@
+// Every instruction of the vector unit.
+#pragma once
+
+#include "ascendc/vector/arithmetic.h"
+#include "ascendc/vector/compare.h"
+#include "ascendc/vector/intrinsics.h"
+#include "ascendc/vector/movement.h"
+#include "ascendc/vector/reduce.h"
+#include "ascendc/vector/scalar.h"

@@ -1,0 +1,6 @@
+// Many vector kernels include this header without multiplying matrices. See ascendc/lib/cube.h.
+#pragma once
+
+#include "kernel_operator.h"
+
+namespace matmul = AscendC;
