@@ -52,7 +52,7 @@ void visit_element(DType dtype, Visit&& visit) {
 
 template <typename Visit>
 void visit_lane(DType dtype, Visit&& visit) {
-  if (is_float(dtype)) return visit(double{});
+  if (kFloatTypes.contains(dtype)) return visit(double{});
   return dtype == DType::uint64 ? visit(uint64_t{}) : visit(int64_t{});
 }
 

@@ -49,7 +49,7 @@ void compute_gather_nd(const Call& call, const Tensor& out) {
 
 TensorType infer_embedding_grad(const Call& call) {
   const Tensor& grad = call.in[0];
-  require_dtype("grad", grad, ops::kFloatTypes);
+  require_dtype("grad", grad, kFloatTypes);
   require_dtype("indices", call.in[1], kIndexTypes);
   const Shape shape = ops::embedding_dense_grad_shape(grad, call.attributes.at("num_weights"));
   require(call.in[1].count() == grad.shape.slice(0, grad.rank() - 1).count(),

@@ -2,15 +2,12 @@
 #pragma once
 
 #include "graph/operators.h"
+#include "ops/common/contract.h"
 
 namespace jumar::graph {
 
-inline constexpr DTypeSet kIndexTypes = {DType::int32, DType::int64};
-
-constexpr bool is_float(DType dtype) {
-  using enum DType;
-  return DTypeSet{float16, bfloat16, float32, float64}.contains(dtype);
-}
+using ops::kFloatTypes;
+using ops::kIndexTypes;
 
 /// The values of an int32 or int64 scalar or vector that is known: a shape, say, or some axes.
 Dims integers(std::string_view name, const Tensor& tensor);

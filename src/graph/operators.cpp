@@ -11,7 +11,6 @@ namespace {
 using enum DType;
 
 constexpr DTypeSet kBooleans = {boolean};
-constexpr DTypeSet kFloats = {float16, bfloat16, float32, float64};
 constexpr DTypeSet kIntegers = {int8, int16, int32, int64, uint8, uint16, uint32, uint64};
 constexpr DTypeSet kNumbers = {int8,   int16,  int32,   int64,    uint8,   uint16,
                                uint32, uint64, float16, bfloat16, float32, float64};
@@ -147,7 +146,7 @@ const std::vector<Operator>& all_operators() {
       arithmetic<Arithmetic::add>("Add"),
       arithmetic<Arithmetic::subtract>("Sub"),
       arithmetic<Arithmetic::multiply>("Mul"),
-      arithmetic<Arithmetic::divide, kFloats>("RealDiv"),
+      arithmetic<Arithmetic::divide, kFloatTypes>("RealDiv"),
       arithmetic<Arithmetic::divide, kIntegers>("TruncateDiv"),
       arithmetic<Arithmetic::remainder>("Mod"),
       arithmetic<Arithmetic::maximum>("Maximum"),

@@ -1,7 +1,5 @@
 #include "graph/compiler/lower_indexing.h"
 
-#include "core/error.h"
-
 namespace jumar::mair {
 namespace {
 
@@ -15,6 +13,10 @@ DimVector pick(DimList values, DimList positions) {
   DimVector picked;
   for (const int64_t position : positions) picked.push_back(values[position]);
   return picked;
+}
+
+DimVector joined(DimList first, DimList second) {
+  return llvm::to_vector(llvm::concat<const int64_t>(first, second));
 }
 
 /// The dimensions of `shape` that are not in `dims`.
@@ -67,6 +69,23 @@ Value component(Builder& b, Value indices, int64_t vector_dim, size_t n) {
 /// Where a dimension of the index tensor is once the index vector's dimension is gone.
 int64_t batch_position(int64_t dim, int64_t vector_dim) { return dim < vector_dim ? dim : dim - 1; }
 
+// Where windows are spelled out, there is an index for each point of a grid: the batch's dimensions
+// and then the windows'. `grid_dims` says which dimensions of the slices those are.
+
+/// A value of the batch's shape, in a form that broadcasts to the grid.
+Value in_grid(Builder& b, Value per_batch, DimList grid) {
+  DimVector shape(shape_of(per_batch));
+  shape.resize(grid.size(), 1);
+  return b.reshape(per_batch, shape);
+}
+
+/// start, start + 1, ... along the window, which is one dimension of the slices or none.
+Value across_window(Builder& b, Value start, DimList window, DimList grid, DimList grid_dims) {
+  if (window.empty()) return start;
+  const int64_t position = llvm::find(grid_dims, window.front()) - grid_dims.begin();
+  return b.make<AddOp>({start, b.iota(element_of(start), grid, position)});
+}
+
 //--------------------------------------------------------------------------------------------------
 // Gather
 
@@ -117,8 +136,8 @@ SmallVector<Axis, 0> classify_axes(Builder& b, stablehlo::GatherOp op, Value ind
   const DimList shape = shape_of(op.getOperand());
   SmallVector<Axis, 0> axes(shape.size());
 
-  DimVector dropped(numbers.getCollapsedSliceDims());
-  llvm::append_range(dropped, numbers.getOperandBatchingDims());
+  const DimVector dropped =
+      joined(numbers.getCollapsedSliceDims(), numbers.getOperandBatchingDims());
   for (const auto [dim, result_dim] :
        llvm::zip(other_dims(shape, dropped), numbers.getOffsetDims())) {
     axes[dim].slice_size = op.getSliceSizes()[dim];
@@ -216,18 +235,13 @@ Gathered by_gather_nd(Builder& b, const Gather& g) {
   DimVector dims = g.batch_dims;
   for (const int64_t n : order) dims.append(g.axes[n].window);
   const DimVector grid = pick(g.result_shape, dims);
-  DimVector batch_in_grid = g.batch_shape();
-  batch_in_grid.resize(grid.size(), 1);
 
   SmallVector<Value> columns;
   for (const int64_t n : order) {
     const Axis& axis = g.axes[n];
-    Value coordinate = axis.kind == Axis::kBatching ? b.iota(g.index_type, grid, axis.batch)
-                                                    : b.reshape(axis.start, batch_in_grid);
-    for (const int64_t dim : axis.window) {
-      const Value within = b.iota(g.index_type, grid, llvm::find(dims, dim) - dims.begin());
-      coordinate = b.make<AddOp>({coordinate, within});
-    }
+    const Value start = axis.kind == Axis::kBatching ? b.iota(g.index_type, grid, axis.batch)
+                                                     : in_grid(b, axis.start, grid);
+    const Value coordinate = across_window(b, start, axis.window, grid, dims);
     columns.push_back(b.reshape(b.broadcast(coordinate, grid), {product(grid), 1}));
   }
 
@@ -268,33 +282,68 @@ Value sum_rows(Builder& b, Value updates, Value ids, int64_t rows) {
   return b.cast(b.slice(table, b.parameters({0, 0}), {rows, shape_of(updates)[1]}), element);
 }
 
-/// The row that each update goes to, when the dimensions `row_dims` of the operand are flattened.
-/// A scatter drops an update that lies outside, which gets the number of rows as its id.
-Value row_ids(Builder& b, stablehlo::ScatterOp op, Value indices, DimList row_dims,
-              DimList batch_shape) {
+/// A scatter's operand seen as a table. The columns are the dimensions that every update covers.
+struct Table {
+  DimVector row_dims;
+  DimVector column_dims;
+  /// For each dimension of the operand, the dimension of the updates that runs along it, if any.
+  SmallVector<DimVector, 0> windows;
+  /// The dimensions of the updates that run over rows: the batch, and then the rows' windows.
+  DimVector grid_dims;
+};
+
+Table as_table(stablehlo::ScatterOp op) {
+  const stablehlo::ScatterDimsAttr numbers = op.getScatterDimensionNumbers();
+  const DimList shape = shape_of(op.getInput());
+  const DimList updates = shape_of(op.getUpdates());
+  Table table;
+  table.windows.resize(shape.size());
+  table.grid_dims = other_dims(updates, numbers.getUpdateWindowDims());
+
+  const DimVector dropped = joined(numbers.getInsertedWindowDims(), numbers.getInputBatchingDims());
+  for (const auto [dim, window] :
+       llvm::zip(other_dims(shape, dropped), numbers.getUpdateWindowDims())) {
+    table.windows[dim] = {window};
+    if (updates[window] == shape[dim]) {
+      table.column_dims.push_back(dim);
+    } else {
+      table.grid_dims.push_back(window);
+    }
+  }
+  table.row_dims = other_dims(shape, table.column_dims);
+  return table;
+}
+
+/// The row of the table for each point of the grid. As in XLA, an update whose window is not wholly
+/// inside the operand is dropped: its id is the number of rows.
+Value row_ids(Builder& b, stablehlo::ScatterOp op, const Table& table, Value indices) {
   const stablehlo::ScatterDimsAttr numbers = op.getScatterDimensionNumbers();
   const int64_t vector_dim = numbers.getIndexVectorDim();
   const DimList shape = shape_of(op.getInput());
-  const int64_t rows = product(pick(shape, row_dims));
-  const mlir::Type type = index_type(b, indices, rows + 1);
+  const DimList updates = shape_of(op.getUpdates());
+  const DimVector grid = pick(updates, table.grid_dims);
+  const int64_t rows = product(pick(shape, table.row_dims));
+  const mlir::Type type = index_type(b, indices, product(shape) + 1);
+  const Value zero = b.scalar(type, 0);
 
-  SmallVector<Value> coordinates(shape.size(), b.scalar(type, 0));
+  SmallVector<Value> starts(shape.size(), zero);
   for (const auto [dim, paired] :
        llvm::zip(numbers.getInputBatchingDims(), numbers.getScatterIndicesBatchingDims())) {
-    coordinates[dim] = b.iota(type, batch_shape, batch_position(paired, vector_dim));
+    starts[dim] = b.iota(type, grid, batch_position(paired, vector_dim));
   }
   Value inside = b.scalar(b.integer_type(1), 1);
   for (const auto [n, dim] : llvm::enumerate(numbers.getScatterDimsToOperandDims())) {
-    const Value start = to_index(b, component(b, indices, vector_dim, n), type);
-    inside = b.make<LogicalAndOp>({inside, b.make<GreaterEqualOp>({start, b.scalar(type, 0)})});
-    inside = b.make<LogicalAndOp>({inside, b.make<LessOp>({start, b.scalar(type, shape[dim])})});
-    coordinates[dim] = start;
+    starts[dim] = in_grid(b, to_index(b, component(b, indices, vector_dim, n), type), grid);
+    const Value last = b.scalar(type, shape[dim] - product(pick(updates, table.windows[dim])));
+    inside = b.make<LogicalAndOp>({inside, b.make<GreaterEqualOp>({starts[dim], zero})});
+    inside = b.make<LogicalAndOp>({inside, b.make<LessEqualOp>({starts[dim], last})});
   }
-  Value ids = b.scalar(type, 0);
-  for (const int64_t dim : row_dims) {
-    ids = b.make<AddOp>({b.make<MulOp>({ids, b.scalar(type, shape[dim])}), coordinates[dim]});
+  Value ids = zero;
+  for (const int64_t dim : table.row_dims) {
+    ids = b.make<AddOp>({b.make<MulOp>({ids, b.scalar(type, shape[dim])}),
+                         across_window(b, starts[dim], table.windows[dim], grid, table.grid_dims)});
   }
-  return b.broadcast(b.make<SelectV2Op>({inside, ids, b.scalar(type, rows)}), batch_shape);
+  return b.broadcast(b.make<SelectV2Op>({inside, ids, b.scalar(type, rows)}), grid);
 }
 
 }  // namespace
@@ -321,38 +370,18 @@ Value lower_dynamic_slice(Builder& b, Value operand, mlir::ValueRange starts, Di
 }
 
 Value lower_scatter_sum(Builder& b, stablehlo::ScatterOp op, Value indices, Value updates) {
-  const stablehlo::ScatterDimsAttr numbers = op.getScatterDimensionNumbers();
   const DimList shape = shape_of(op.getInput());
   const DimList update_shape = shape_of(updates);
   if (product(update_shape) == 0 || product(shape) == 0) return b.zeros(element_of(updates), shape);
 
-  // The operand is a table: its columns are the dimensions that every update covers.
-  DimVector dropped(numbers.getInsertedWindowDims());
-  llvm::append_range(dropped, numbers.getInputBatchingDims());
-  DimVector column_dims;
-  for (const auto [dim, window] :
-       llvm::zip(other_dims(shape, dropped), numbers.getUpdateWindowDims())) {
-    const int64_t size = update_shape[window];
-    if (size == 1) continue;
-    require(size == shape[dim] && !llvm::is_contained(numbers.getScatterDimsToOperandDims(), dim),
-            "is not supported with a window of {} on dimension {}: a window must be one element, "
-            "or a whole dimension that is not indexed",
-            size, dim);
-    column_dims.push_back(dim);
-  }
-  DimVector table_dims = other_dims(shape, column_dims);
-
-  DimVector update_dims = other_dims(update_shape, numbers.getUpdateWindowDims());
-  const DimVector batch_shape = pick(update_shape, update_dims);
-  const int64_t count = product(batch_shape);
-  llvm::append_range(update_dims, numbers.getUpdateWindowDims());
-  const Value rows = b.reorder(updates, update_shape, all_dims(update_shape), update_dims,
-                               {count, product(pick(shape, column_dims))});
-
-  const Value ids = b.reshape(row_ids(b, op, indices, table_dims, batch_shape), count);
-  const Value table = sum_rows(b, rows, ids, product(pick(shape, table_dims)));
-  table_dims.append(column_dims);
-  return b.reorder(table, shape, table_dims, all_dims(shape), shape);
+  const Table table = as_table(op);
+  const int64_t count = product(pick(update_shape, table.grid_dims));
+  const Value rows = b.reorder(updates, update_shape, all_dims(update_shape),
+                               joined(table.grid_dims, other_dims(update_shape, table.grid_dims)),
+                               {count, product(pick(shape, table.column_dims))});
+  const Value ids = b.reshape(row_ids(b, op, table, indices), count);
+  const Value sums = sum_rows(b, rows, ids, product(pick(shape, table.row_dims)));
+  return b.reorder(sums, shape, joined(table.row_dims, table.column_dims), all_dims(shape), shape);
 }
 
 }  // namespace jumar::mair

@@ -69,7 +69,6 @@ void log_ir(const Request& request, std::string_view when, mlir::func::FuncOp ma
   if (!request.verbose) return;
   llvm::errs() << "// IR " << when << " the conversion\n";
   main.print(llvm::errs(), mlir::OpPrintingFlags().elideLargeElementsAttrs(64));
-  llvm::errs() << '\n';
 }
 
 std::string emit(const Request& request, mlir::func::FuncOp main) {

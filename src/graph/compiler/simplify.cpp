@@ -19,10 +19,17 @@ Value simplify_reshape(Builder& b, ReshapeOp op) {
                                                    : nullptr;
 }
 
+/// What `value` is a broadcast of, or null. Putting dimensions of size 1 in front is one too.
+Value broadcast_source(Value value) {
+  if (auto broadcast = value.getDefiningOp<BroadcastToOp>()) return broadcast.getX();
+  auto reshape = value.getDefiningOp<ReshapeOp>();
+  if (!reshape || reshape.getType().getNumElements() == 0) return nullptr;
+  const DimList before = shape_of(reshape.getX());
+  return shape_of(value).take_back(before.size()) == before ? reshape.getX() : nullptr;
+}
+
 Value simplify_broadcast(Builder& b, BroadcastToOp op) {
-  if (auto inner = op.getX().getDefiningOp<BroadcastToOp>()) {
-    return b.broadcast(inner.getX(), shape_of(op));
-  }
+  if (const Value source = broadcast_source(op.getX())) return b.broadcast(source, shape_of(op));
   const bool copies_nothing = op.getX().getType().getNumElements() == op.getType().getNumElements();
   return copies_nothing ? b.reshape(op.getX(), shape_of(op)) : nullptr;
 }
@@ -41,7 +48,7 @@ Value simplify_transpose(Builder& b, TransposeOp op) {
 
 /// A smaller value that broadcasts to `value`, or else `value` itself.
 Value before_broadcast(Builder& b, Value value) {
-  if (auto broadcast = value.getDefiningOp<BroadcastToOp>()) return broadcast.getX();
+  if (const Value source = broadcast_source(value)) return source;
   auto constant = value.getDefiningOp<ConstOp>();
   if (!constant || !constant.getValue().isSplat() || shape_of(value).empty()) return value;
   return b.constant(constant.getValue().resizeSplat(constant.getType().clone(DimList{})));
