@@ -13,3 +13,4 @@ function(jumar_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(graph)
