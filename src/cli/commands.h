@@ -62,4 +62,25 @@ struct GraphArguments {
 int compile_graph(const GraphArguments& given);
 void run_graph(const GraphArguments& given);
 
+/// Writes an operator directory to `output`, or to a folder named after the operator.
+void new_operator(const std::string& name, const std::string& output);
+
+struct OperatorBuild {
+  Words directories;
+  Words only;  ///< The operators to build, if not all.
+  CompilerArguments compiler;
+  std::string output;
+};
+
+void build_operators(const OperatorBuild& given);
+
+struct SurveyArguments {
+  std::string root;
+  CompilerArguments compiler;
+  bool full = false;
+  bool json = false;
+};
+
+void survey(const SurveyArguments& given);
+
 }  // namespace jumar::cli

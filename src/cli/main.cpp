@@ -38,6 +38,10 @@ void add_soc_flag(CLI::App& command) {
               "Ascend910B1 (default), or another that `jumar info` lists");
 }
 
+void add_threads_flag(CLI::App& command) {
+  add_setting(command, "--threads", "JUMAR_THREADS", "N", "CPU threads to use (default: all)");
+}
+
 void add_log_flag(CLI::App& command) {
   add_setting(command, "--log", "JUMAR_LOG", "LEVEL", "error, warning (default), info or debug");
 }
@@ -58,6 +62,8 @@ void add_build_flags(CLI::App& command, BuildArguments& build) {
   command.add_option("sources", build.sources, "C++ and Ascend C files (.cpp, .asc)")
       ->type_name("FILE")
       ->required();
+  add_list(command, "--op", build.operators, "DIR",
+           "Provide the aclnn functions of this operator directory");
   add_compiler_flags(command, build.compiler);
   add_list(command, "-L", build.library_folders, "DIR", "Look for libraries in DIR");
   add_list(command, "-l", build.libraries, "NAME", "Link with libNAME");
@@ -69,6 +75,9 @@ struct Arguments {
   BuildOutputs outputs;
   Words for_program;
   GraphArguments graph;
+  std::string new_name, new_folder;
+  OperatorBuild operators;
+  SurveyArguments survey;
 };
 
 void add_program_commands(CLI::App& app, Arguments& given) {
@@ -118,6 +127,49 @@ void add_graph_commands(CLI::App& app, GraphArguments& given) {
   running.callback([&] { run_graph(given); });
 }
 
+void add_operator_commands(CLI::App& app, Arguments& given) {
+  CLI::App& op = *app.add_subcommand("op", "Start, build and survey Ascend C operators");
+  op.require_subcommand(1);
+
+  CLI::App& starting =
+      *op.add_subcommand("new", "Write a working operator directory to start from");
+  starting.add_option("name", given.new_name, "The operator's name, such as MyAdd")->required();
+  starting.add_option("-o,--output", given.new_folder, "The folder to make (default: my_add)")
+      ->type_name("DIR");
+  starting.callback([&] { new_operator(given.new_name, given.new_folder); });
+
+  CLI::App& building =
+      *op.add_subcommand("build", "Build operator directories into an aclnn library");
+  building
+      .add_option("directories", given.operators.directories,
+                  "Folders with op_host/ and op_kernel/")
+      ->type_name("DIR")
+      ->required();
+  building.add_option("-o,--output", given.operators.output, "Where include/ and lib/ go")
+      ->type_name("DIR")
+      ->required();
+  add_list(building, "--only", given.operators.only, "NAME",
+           "Of several operators, build this one");
+  add_compiler_flags(building, given.operators.compiler);
+  add_soc_flag(building);
+  add_log_flag(building);
+  building.callback([&] { build_operators(given.operators); });
+
+  CLI::App& surveying =
+      *op.add_subcommand("survey", "Show which operators and kernels below a folder build");
+  surveying.add_option("root", given.survey.root, "The folder to search")
+      ->type_name("DIR")
+      ->required();
+  surveying.add_flag("--full", given.survey.full,
+                     "Generate code, where a syntax check is the default");
+  surveying.add_flag("--json", given.survey.json, "Print the result as JSON");
+  add_compiler_flags(surveying, given.survey.compiler);
+  add_soc_flag(surveying);
+  add_threads_flag(surveying);
+  add_log_flag(surveying);
+  surveying.callback([&] { survey(given.survey); });
+}
+
 int dispatch(Words words) {
   Arguments given;
   if (!words.empty() && words[0] == "run") {
@@ -131,6 +183,7 @@ int dispatch(Words words) {
   app.require_subcommand(0, 1);
   add_program_commands(app, given);
   add_graph_commands(app, given.graph);
+  add_operator_commands(app, given);
   app.add_subcommand("info", "Show the version, the SDK, the SoCs and the operators")
       ->callback(print_info);
 
@@ -160,7 +213,7 @@ void add_run_flags(CLI::App& command) {
   add_setting(command, "--timeout", "JUMAR_TIMEOUT", "SECONDS", "Stop a kernel that runs longer");
   add_setting(command, "--profile", "JUMAR_PROFILE", "FILE",
               "Write a Chrome trace and print a summary");
-  add_setting(command, "--threads", "JUMAR_THREADS", "N", "CPU threads to use (default: all)");
+  add_threads_flag(command);
   add_setting(command, "--simd", "JUMAR_SIMD", "NAME", "Use no instruction set above this one");
   add_setting(command, "--fallback", "JUMAR_FALLBACK", "NAME",
               "If the aicore engine has no kernel: native (default) or error");

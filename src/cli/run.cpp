@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "cli/commands.h"
+#include "cli/op.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/log.h"
@@ -18,9 +18,7 @@ using toolchain::Path;
 
 toolchain::Target target_of(const BuildArguments& given) {
   toolchain::Target target{{given.sources.begin(), given.sources.end()}};
-  target.flags = {given.compiler.defines,
-                  {given.compiler.includes.begin(), given.compiler.includes.end()},
-                  given.compiler.flags};
+  target.flags = flags_of(given.compiler);
   for (const std::string& flag : given.compiler.flags) target.link_flags.push_back(flag);
   for (const std::string& name : given.library_folders) {
     const std::string folder = fs::absolute(name);
@@ -28,6 +26,7 @@ toolchain::Target target_of(const BuildArguments& given) {
                              {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   }
   for (const std::string& name : given.libraries) target.link_flags.push_back("-l" + name);
+  add_operators(target, given.operators);
   return target;
 }
 
@@ -52,11 +51,6 @@ std::string escape_for_make(const Path& path) {
     text += c;
   }
   return text;
-}
-
-/// Leaves an unchanged file alone, so that what includes it is not rebuilt.
-void update_file(const Path& path, const std::string& text) {
-  if (!fs::exists(path) || read_file(path) != text) write_file(path, text);
 }
 
 }  // namespace
@@ -101,7 +95,7 @@ void build(const BuildArguments& arguments, const BuildOutputs& outputs) {
   if (!outputs.header_folder.empty()) {
     fs::create_directories(outputs.header_folder);
     for (const auto& [name, text] : built.launch_headers) {
-      update_file(Path(outputs.header_folder) / name, text);
+      toolchain::update_file(Path(outputs.header_folder) / name, text);
     }
   }
   if (!outputs.depfile.empty()) {

@@ -129,4 +129,8 @@ void install_file(const Path& from, const Path& to) {
   if (fs::is_regular_file(to)) fs::permissions(to, fs::status(from).permissions());
 }
 
+void update_file(const Path& path, std::string_view text) {
+  if (!fs::exists(path) || read_file(path) != text) write_file(path, text);
+}
+
 }  // namespace jumar::toolchain

@@ -36,4 +36,7 @@ Unit unit_for(const Path& source, const Flags& flags);
 /// Copies a product out of the cache. Readers of `to` see the old file or the new one.
 void install_file(const Path& from, const Path& to);
 
+/// Leaves a file that has this text alone, so that what includes it is not rebuilt.
+void update_file(const Path& path, std::string_view text);
+
 }  // namespace jumar::toolchain

@@ -1,0 +1,65 @@
+// Core counts and memory sizes for tiling.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "platform/platform_info.h"
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+
+class PlatformAscendC {
+ public:
+  explicit PlatformAscendC(const fe::PlatFormInfos* info) : info_(*info) {}
+
+  SocVersion GetSocVersion() const { return info_.version; }
+  NpuArch GetCurNpuArch() const { return info_.arch; }
+  uint32_t GetCoreNum() const { return info_.vector_cores; }
+  uint32_t GetCoreNumAiv() const { return info_.vector_cores; }
+  uint32_t GetCoreNumAic() const { return info_.cube_cores; }
+  uint32_t GetLibApiWorkSpaceSize() const { return info_.system_workspace_bytes; }
+  uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }
+
+  /// The 310P's separate vector cores are not simulated, so no kernel can be spread over them.
+  uint32_t GetCoreNumVector() const { return 0; }
+
+  /// The blocks to launch for `slices` pieces of work when each block has several vector cores.
+  uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
+    if (cubes == 0 || cubes > vectors) return slices;
+    const uint32_t ratio = vectors / cubes;
+    return (slices + ratio - 1) / ratio;
+  }
+  uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
+    return CalcTschBlockDim(slices, cubes, vectors);
+  }
+
+  /// The cube unit's memories have size 0, as it is not simulated.
+  void GetCoreMemSize(CoreMemType type, uint64_t& bytes) const {
+    switch (type) {
+      case CoreMemType::UB: bytes = info_.ub_bytes; break;
+      case CoreMemType::L2: bytes = info_.l2_bytes; break;
+      case CoreMemType::HBM: bytes = info_.memory_bytes; break;
+      default: bytes = 0;
+    }
+  }
+
+ private:
+  fe::PlatFormInfos info_;
+};
+
+/// For host programs that launch kernels themselves and so have no tiling context.
+struct PlatformAscendCManager {
+  static PlatformAscendC* GetInstance(const char* soc = nullptr) {
+    static std::mutex mutex;
+    static std::map<const fe::PlatFormInfos*, PlatformAscendC> instances;
+    const fe::PlatFormInfos* info = jumar::ophost::find_platform(soc);
+    if (info == nullptr) return nullptr;
+    const std::lock_guard<std::mutex> lock(mutex);
+    return &instances.emplace(info, info).first->second;
+  }
+};
+
+}  // namespace platform_ascendc

@@ -1,0 +1,186 @@
+// `jumar op new` and `jumar op build`, and the --op flag.
+#include "cli/op.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/files.h"
+#include "core/log.h"
+#include "ophost/aclnn_source.h"
+#include "ophost/directory.h"
+#include "toolchain/includes.h"
+#include "toolchain/tokens.h"
+
+namespace jumar::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using ophost::Operator;
+using toolchain::Path;
+
+struct Selected {
+  std::vector<std::shared_ptr<const Operator>> operators;
+  toolchain::Paths directories;  ///< Of each operator.
+};
+
+/// Without --soc, operators that are written for another SoC than the default get theirs.
+void settle_soc(const Selected& selected) {
+  const char* chosen = std::getenv("JUMAR_SOC");
+  const Soc* soc = soc_for(selected.operators);
+  if ((chosen == nullptr || *chosen == '\0') && soc != nullptr && soc != options().soc) {
+    log(LogLevel::warning, "using {}, since the operator has no AddConfig for {}", soc->name,
+        options().soc->build_name());
+    options().soc = soc;
+    setenv("JUMAR_SOC", soc->name, 1);
+  }
+  for (const auto& op : selected.operators) op->require_soc();
+}
+
+/// Loads the operators for which `is_wanted(name)`. A directory's only operator always is.
+Selected load_operators(const Words& directories, const toolchain::Flags& flags,
+                        FunctionRef<bool(const std::string&)> is_wanted) {
+  Selected selected;
+  for (const std::string& given : directories) {
+    const ophost::Directory directory(given);
+    if (directory.has_handwritten_api()) {
+      log(LogLevel::warning,
+          "{}: op_api/ is ignored; the aclnn functions are generated from the definition", given);
+    }
+    for (const std::string& name : directory.names()) {
+      if (directory.names().size() > 1 && !is_wanted(name)) continue;
+      for (size_t i = 0; i < selected.operators.size(); ++i) {
+        require(selected.operators[i]->definition().name != name, "both {} and {} define {}",
+                selected.directories[i].string(), directory.root().string(), name);
+      }
+      selected.operators.push_back(Operator::load(directory.root(), name, flags));
+      selected.directories.push_back(directory.root());
+    }
+  }
+  settle_soc(selected);
+  return selected;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string camel_case(std::string_view name) {
+  std::string text;
+  bool starts_word = true;
+  for (const char c : name) {
+    if (c != '_')
+      text += starts_word && c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    starts_word = c == '_';
+  }
+  return text;
+}
+
+/// The name is that of a C function, a class and a file.
+void require_usable_name(const std::string& given, const std::string& type) {
+  constexpr size_t kMaxLength = 64;
+  const bool is_ascii = std::ranges::all_of(type, [](char c) { return c > ' ' && c <= 'z'; });
+  require(is_ascii && toolchain::is_identifier(type) && type.size() <= kMaxLength,
+          "'{}' cannot name an operator: use up to {} letters and digits, as in MyAdd", given,
+          kMaxLength);
+}
+
+}  // namespace
+
+toolchain::Flags flags_of(const CompilerArguments& given) {
+  toolchain::Flags flags{given.defines, {}, given.flags};
+  for (const std::string& folder : given.includes) flags.includes.push_back(fs::absolute(folder));
+  return flags;
+}
+
+const Soc* soc_for(std::span<const std::shared_ptr<const Operator>> operators) {
+  const auto suits = [&](const Soc& soc) {
+    return std::ranges::all_of(operators, [&](const auto& op) {
+      return std::ranges::count(op->definition().socs, soc.build_name()) > 0;
+    });
+  };
+  if (suits(*options().soc)) return options().soc;
+  const auto found = std::ranges::find_if(all_socs(), suits);
+  return found != all_socs().end() ? &*found : nullptr;
+}
+
+void add_operators(toolchain::Target& program, const Words& directories) {
+  if (directories.empty()) return;
+  std::string text;
+  for (const Path& source : program.sources) {
+    if (toolchain::is_source(source))
+      text += toolchain::outline(source, program.flags.includes).text;
+  }
+  const Selected selected =
+      load_operators(directories, program.flags, [&](const std::string& name) {
+        return text.find("aclnn" + name) != std::string::npos ||
+               text.find(ophost::api_header_name(name)) != std::string::npos;
+      });
+  for (size_t i = 0; i < selected.operators.size(); ++i) {
+    const ophost::Definition& definition = selected.operators[i]->definition();
+    const std::string header = ophost::api_header_name(definition.name);
+    program.headers[header] = program.headers["aclnnop/" + header] = ophost::api_header(definition);
+    program.sources.push_back(toolchain::cache_text(
+        "api.cpp", ophost::api_source(definition, selected.directories[i], program.flags)));
+  }
+}
+
+void new_operator(const std::string& name, const std::string& output) {
+  const std::string type = camel_case(name);
+  require_usable_name(name, type);
+  const std::string snake = ophost::snake_case(type);
+  const Path folder = output.empty() ? snake : output;
+  require(!fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder)),
+          "{} already exists; choose another folder with -o", folder.string());
+
+  const auto rename = [&](const std::string& text) {
+    return replace_all(replace_all(text, "NewOperator", type), "new_operator", snake);
+  };
+  const Path model = sdk_root() / "share" / "jumar" / "new_operator";
+  for (const Path& file : fs::recursive_directory_iterator(model)) {
+    if (!fs::is_regular_file(file)) continue;
+    const Path copy = folder / rename(file.lexically_relative(model));
+    fs::create_directories(copy.parent_path());
+    write_file(copy, rename(read_file(file)));
+  }
+  fmt::print("Wrote {} in {}. Run it with:\n  jumar run --op {} {}\n", type, folder.string(),
+             folder.string(), (folder / "main.cpp").string());
+}
+
+void build_operators(const OperatorBuild& given) {
+  const toolchain::Flags flags = flags_of(given.compiler);
+  const Selected selected = load_operators(given.directories, flags, [&](const std::string& name) {
+    return given.only.empty() || std::ranges::count(given.only, name) > 0;
+  });
+  for (const std::string& name : given.only) {
+    const auto has_name = [&](const auto& op) { return op->definition().name == name; };
+    require(std::ranges::any_of(selected.operators, has_name), "there is no operator {}", name);
+  }
+
+  // Everything is compiled before anything is written, so a failure leaves the output as it was.
+  toolchain::Target library;
+  library.output = toolchain::Output::library;
+  library.link_flags = {"-Wl,-soname,libcust_opapi.so"};
+  for (const auto& op : selected.operators) {
+    op->build_kernels(ophost::Depth::full);
+    library.sources.push_back(
+        toolchain::cache_text("api.cpp", ophost::api_source(op->definition())));
+  }
+  const Path built = toolchain::build(library).path;
+
+  const Path output = given.output;
+  fs::create_directories(output / "include" / "aclnnop");
+  for (const auto& op : selected.operators) {
+    const ophost::Definition& definition = op->definition();
+    const std::string header = ophost::api_header_name(definition.name);
+    op->save(output / "lib" / ophost::kSavedOperators / definition.name);
+    toolchain::update_file(output / "include" / header, ophost::api_header(definition));
+    toolchain::update_file(output / "include" / "aclnnop" / header,
+                           fmt::format("#include \"../{}\"\n", header));
+  }
+  toolchain::install_file(built, output / "lib" / "libcust_opapi.so");
+}
+
+}  // namespace jumar::cli

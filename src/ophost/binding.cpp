@@ -1,0 +1,235 @@
+#include "ophost/binding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "core/copy.h"
+#include "jumar/float16.h"
+#include "ophost/host_library.h"
+
+namespace jumar::ophost {
+namespace {
+
+constexpr size_t kMaxVariantsShown = 12;
+
+bool fits(const std::vector<Parameter>& parameters, const Operands& operands, size_t variant,
+          bool converting) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (converting && parameters[i].passing != Passing::tensor) continue;
+    for (const Tensor& tensor : tensors_of(operands, i)) {
+      if (tensor.dtype != parameters[i].dtypes[variant]) return false;
+    }
+  }
+  return true;
+}
+
+/// Calls `visit(parameter, tensor)` for every tensor of the call.
+template <typename Visit>
+void for_each_tensor(const Definition& definition, const Call& call, Visit visit) {
+  for (size_t i = 0; i < definition.inputs.size(); ++i) {
+    for (const Tensor& tensor : tensors_of(call.inputs, i)) visit(definition.inputs[i], tensor);
+  }
+  for (size_t i = 0; i < definition.outputs.size(); ++i) {
+    for (const Tensor& tensor : tensors_of(call.outputs, i)) visit(definition.outputs[i], tensor);
+  }
+}
+
+/// Calls `visit(T{})` with the C++ type of a dtype that has one.
+template <typename Visit>
+void visit_number(DType dtype, std::string_view name, Visit visit) {
+  switch (dtype) {
+    case DType::boolean: return visit(bool{});
+    case DType::int8: return visit(int8_t{});
+    case DType::int16: return visit(int16_t{});
+    case DType::int32: return visit(int32_t{});
+    case DType::int64: return visit(int64_t{});
+    case DType::uint8: return visit(uint8_t{});
+    case DType::uint16: return visit(uint16_t{});
+    case DType::uint32: return visit(uint32_t{});
+    case DType::uint64: return visit(uint64_t{});
+    case DType::float32: return visit(float{});
+    case DType::float64: return visit(double{});
+    default: fail("{} cannot be converted to or from {}", name, dtype);
+  }
+}
+
+/// Wide enough for every 64-bit integer.
+using Number = long double;
+
+Number read_number(const Tensor& tensor, int64_t i, std::string_view name) {
+  if (tensor.dtype == DType::float16) return half_to_float(tensor.as<uint16_t>()[i]);
+  if (tensor.dtype == DType::bfloat16) return bfloat16_to_float(tensor.as<uint16_t>()[i]);
+  Number value = 0;
+  visit_number(tensor.dtype, name, [&]<typename T>(T) { value = tensor.as<T>()[i]; });
+  return value;
+}
+
+void write_number(const Tensor& tensor, int64_t i, Number value, std::string_view name) {
+  if (tensor.dtype == DType::float16) {
+    tensor.as<uint16_t>()[i] = float_to_half(static_cast<float>(value));
+  } else if (tensor.dtype == DType::bfloat16) {
+    tensor.as<uint16_t>()[i] = float_to_bfloat16(static_cast<float>(value));
+  } else {
+    visit_number(tensor.dtype, name, [&]<typename T>(T) {
+      using Limits = std::numeric_limits<T>;
+      require(!Limits::is_integer || std::is_same_v<T, bool> ||
+                  (value >= Limits::lowest() && value <= Limits::max()),
+              "{} holds {}, which does not fit in {}", name, value, tensor.dtype);
+      tensor.as<T>()[i] = static_cast<T>(value);
+    });
+  }
+}
+
+AttributeValue coerce(const AttributeValue& given, const Attribute& attribute) {
+  const AttributeValue& model = attribute.value;
+  if (given.index() == model.index()) return given;
+  if (const auto* number = std::get_if<int64_t>(&given);
+      number && std::holds_alternative<double>(model)) {
+    return static_cast<double>(*number);
+  }
+  if (const auto* list = std::get_if<std::vector<int64_t>>(&given)) {
+    if (std::holds_alternative<std::vector<double>>(model)) {
+      return std::vector<double>(list->begin(), list->end());
+    }
+    if (list->empty() && type_name(model).starts_with("List")) {
+      return std::visit([]<typename T>(const T&) { return AttributeValue(T{}); }, model);
+    }
+  }
+  fail("the attribute {} is given as {}, but must be {}", attribute.name, type_name(given),
+       type_name(model));
+}
+
+}  // namespace
+
+std::span<const Tensor> tensors_of(const Operands& operands, size_t index) {
+  return index < operands.size() ? operands[index] : std::span<const Tensor>();
+}
+
+void require_arity(const std::vector<Parameter>& parameters, const Operands& operands,
+                   std::string_view kind) {
+  require(operands.size() <= parameters.size(), "{} {}s are given, but the operator has {}",
+          operands.size(), kind, parameters.size());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const size_t count = tensors_of(operands, i).size();
+    if (count == 0 && parameters[i].presence == Presence::required) {
+      fail(Status::null_argument, "the {} {} is missing", kind, parameters[i].name);
+    }
+    require(count <= 1 || parameters[i].presence == Presence::list,
+            "the {} {} is given {} tensors, but is not a list", kind, parameters[i].name, count);
+  }
+}
+
+std::optional<size_t> find_variant(const Definition& definition, const Call& call) {
+  for (const bool converting : {false, true}) {
+    for (size_t variant = 0; variant < definition.variant_count; ++variant) {
+      if (fits(definition.inputs, call.inputs, variant, converting) &&
+          fits(definition.outputs, call.outputs, variant, converting)) {
+        return variant;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+size_t choose_variant(const Definition& definition, const Call& call) {
+  if (const std::optional<size_t> variant = find_variant(definition, call)) return *variant;
+  std::vector<std::string> given;
+  std::vector<std::string> known;
+  for_each_tensor(definition, call, [&](const Parameter& parameter, const Tensor& tensor) {
+    given.push_back(fmt::format("{}: {}", parameter.name, tensor.dtype));
+  });
+  for (size_t variant = 0; variant < std::min(definition.variant_count, kMaxVariantsShown);
+       ++variant) {
+    std::vector<DType> dtypes;
+    for_each_tensor(definition, call, [&](const Parameter& parameter, const Tensor&) {
+      dtypes.push_back(parameter.dtypes[variant]);
+    });
+    known.push_back(fmt::format("({})", fmt::join(dtypes, ", ")));
+  }
+  fail("{} has no kernel for ({}); it has {}{}", definition.name, fmt::join(given, ", "),
+       fmt::join(known, ", "), definition.variant_count > kMaxVariantsShown ? " and more" : "");
+}
+
+Array convert(const Tensor& tensor, DType dtype, std::string_view name) {
+  Array result(dtype, tensor.shape);
+  if (dtype == tensor.dtype) {
+    copy(tensor, result.view());
+    return result;
+  }
+  Array storage;
+  const Tensor dense = make_dense(tensor, storage);
+  for (int64_t i = 0; i < dense.count(); ++i) {
+    write_number(result.view(), i, read_number(dense, i, name), name);
+  }
+  return result;
+}
+
+BoundNode::BoundNode(const Definition& definition, const Call& call, size_t variant,
+                     const Soc& soc) {
+  node.type = definition.name;
+  node.platform = platform_of(soc);
+  bind(definition.inputs, call.inputs, variant, node.inputs);
+  bind(definition.outputs, call.outputs, variant, node.outputs);
+  for (const auto& [name, value] : call.attributes) {
+    require(std::ranges::count(definition.attributes, name, &Attribute::name) > 0,
+            "{} has no attribute {}", definition.name, name);
+  }
+  for (const Attribute& attribute : definition.attributes) {
+    const auto given = call.attributes.find(attribute.name);
+    const bool is_given = given != call.attributes.end();
+    require(is_given || !attribute.required, "the attribute {} is missing", attribute.name);
+    node.attributes.values.push_back(
+        store(is_given ? coerce(given->second, attribute) : attribute.value));
+  }
+}
+
+void BoundNode::bind(const std::vector<Parameter>& parameters, const Operands& operands,
+                     size_t variant, NodeOperands& bound) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Parameter& parameter = parameters[i];
+    const DType dtype = parameter.dtypes[variant];
+    bound.parameters.push_back({bound.tensors.size(), tensors_of(operands, i).size()});
+    for (const Tensor& tensor : tensors_of(operands, i)) {
+      gert::Tensor& seen = bound.tensors.emplace_back();
+      seen.SetDataType(static_cast<ge::DataType>(dtype));
+      seen.SetStorageFormat(static_cast<ge::Format>(parameter.formats[variant]));
+      for (const int64_t length : tensor.shape) seen.MutableOriginShape().AppendDim(length);
+      seen.MutableStorageShape() = seen.GetOriginShape();
+      if (parameter.host_reads)
+        seen.SetAddr(keep(convert(tensor, dtype, parameter.name)).view().data);
+    }
+  }
+}
+
+const void* BoundNode::store(const AttributeValue& value) {
+  const auto list = [&]<typename Element>(const auto& items, Element) {
+    const auto& elements = keep(std::vector<Element>(items.begin(), items.end()));
+    return gert::TypedContinuousVector<Element>(elements.data(), elements.size());
+  };
+  return std::visit(
+      [&]<typename T>(const T& given) -> const void* {
+        if constexpr (std::is_same_v<T, std::string>) {
+          return keep(given).c_str();
+        } else if constexpr (std::is_arithmetic_v<T>) {
+          // In eight zeroed bytes, since operators read attributes with types of the wrong width.
+          const std::conditional_t<std::is_same_v<T, double>, float, T> number = given;
+          return std::memcpy(&keep(uint64_t{0}), &number, sizeof number);
+        } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+          return &keep(list(given, uint8_t{}));
+        } else if constexpr (std::is_same_v<T, std::vector<int64_t>>) {
+          return &keep(list(given, int64_t{}));
+        } else if constexpr (std::is_same_v<T, std::vector<double>>) {
+          return &keep(list(given, float{}));
+        } else {
+          gert::ContinuousVectorVector rows;
+          for (const auto& row : given) rows.rows.push_back(list(row, int64_t{}));
+          return &keep(std::move(rows));
+        }
+      },
+      value);
+}
+
+}  // namespace jumar::ophost

@@ -1,0 +1,51 @@
+// Fits a call to a definition, and presents it to the operator's host functions.
+#pragma once
+
+#include <optional>
+
+#include "ascendc/host/context.h"
+#include "ophost/operator.h"
+
+namespace jumar::ophost {
+
+/// The tensors of parameter `index`: none if the call stops short of it.
+std::span<const Tensor> tensors_of(const Operands& operands, size_t index);
+
+/// Refuses too many or too few tensors for a parameter.
+void require_arity(const std::vector<Parameter>& parameters, const Operands& operands,
+                   std::string_view kind);
+
+/// The first variant that has the dtypes of the call's tensors.
+std::optional<size_t> find_variant(const Definition& definition, const Call& call);
+/// The same, refusing a call that has none.
+size_t choose_variant(const Definition& definition, const Call& call);
+
+/// A dense copy of `tensor` with another dtype. Neither may be complex.
+Array convert(const Tensor& tensor, DType dtype, std::string_view name);
+
+/// A Node, and the memory that it points to.
+class BoundNode {
+ public:
+  /// Host functions see each parameter with its dtype and format in `variant`.
+  BoundNode(const Definition& definition, const Call& call, size_t variant, const Soc& soc);
+  BoundNode(const BoundNode&) = delete;
+  BoundNode& operator=(const BoundNode&) = delete;
+
+  Node node;
+
+ private:
+  void bind(const std::vector<Parameter>& parameters, const Operands& operands, size_t variant,
+            NodeOperands& bound);
+  const void* store(const AttributeValue& value);
+
+  template <typename T>
+  T& keep(T value) {
+    auto kept = std::make_shared<T>(std::move(value));
+    kept_.push_back(kept);
+    return *kept;
+  }
+
+  std::vector<std::shared_ptr<void>> kept_;
+};
+
+}  // namespace jumar::ophost

@@ -1,0 +1,153 @@
+#include "ophost/directory.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/files.h"
+#include "core/text.h"
+#include "toolchain/includes.h"
+#include "toolchain/program.h"
+#include "toolchain/tokens.h"
+
+namespace jumar::ophost {
+namespace {
+
+namespace fs = std::filesystem;
+using toolchain::Token;
+
+constexpr int kMaxDepth = 4;
+
+/// The sources in a folder, sorted, and with `deep` those below it.
+Paths sources_in(const Path& folder, bool deep) {
+  Paths sources;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    const Path name = entry->path().filename();
+    if (entry->is_directory()) {
+      if (!deep || entry.depth() >= kMaxDepth || name == "op_api" || is_for_other_soc(name)) {
+        entry.disable_recursion_pending();
+      }
+    } else if (toolchain::is_source(name) && !name.string().starts_with('.')) {
+      sources.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(sources);
+  return sources;
+}
+
+std::vector<std::string> first_arguments(toolchain::Tokens tokens, std::string_view macro) {
+  std::vector<std::string> names;
+  for (const auto& arguments : toolchain::calls_of(tokens, macro)) {
+    if (!arguments.empty()) names.push_back(toolchain::spell(arguments[0]));
+  }
+  return names;
+}
+
+bool defines_entry(const Path& source, std::string_view entry) {
+  const std::string text = read_text(source, toolchain::kMaxSourceBytes);
+  const std::vector<Token> tokens = toolchain::tokenize(text);
+  for (auto at = tokens.begin();
+       (at = std::find(at, tokens.end(), "__global__")) != tokens.end();) {
+    at = std::find(at, tokens.end(), "(");
+    if (same_name(at[-1], entry)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool same_name(std::string_view a, std::string_view b) {
+  std::string left(a);
+  std::string right(b);
+  std::erase(left, '_');
+  std::erase(right, '_');
+  return equal_ignoring_case(left, right);
+}
+
+bool is_for_other_soc(const Path& folder_name) {
+  const std::string name = folder_name.string();
+  return name.starts_with("arch") && name.size() == 6 && name >= "arch35";
+}
+
+Directory::Directory(const Path& root) {
+  std::error_code error;
+  root_ = fs::canonical(root, error);
+  require(!error, "cannot read the operator directory {}: {}", root.string(), error.message());
+  require(fs::is_directory(root_),
+          "{} is a file; give the folder that holds op_host/ and op_kernel/", root.string());
+  const bool flat = !fs::is_directory(root_ / "op_host");
+  host_folder_ = flat ? root_ : root_ / "op_host";
+  kernel_folder_ = flat ? root_ : root_ / "op_kernel";
+
+  for (const Path& path : sources_in(host_folder_, !flat)) {
+    const std::string text = read_text(path, toolchain::kMaxSourceBytes);
+    const std::vector<Token> tokens = toolchain::tokenize(text);
+    HostSource source{path, first_arguments(tokens, "OP_ADD")};
+    for (const std::string& name : source.registers) definers_.emplace(name, path);
+    for (const char* macro : {"IMPL_OP", "IMPL_OP_OPTILING", "IMPL_OP_INFERSHAPE"}) {
+      for (std::string& name : first_arguments(tokens, macro)) {
+        source.registers.push_back(std::move(name));
+      }
+    }
+    const bool is_api = path.filename().string().starts_with("aclnn_");
+    if (!source.registers.empty() || (!flat && !is_api)) host_sources_.push_back(std::move(source));
+  }
+  for (const auto& entry : definers_) names_.push_back(entry.first);
+  require(!names_.empty() || !flat, "{} is not an operator directory: it has no op_host/",
+          root.string());
+  require(!names_.empty(), "no source in {} registers an operator with OP_ADD(...)",
+          (root / "op_host").string());
+}
+
+const std::string& Directory::choose(std::string_view name) const {
+  if (name.empty()) {
+    require(names_.size() == 1, "{} defines several operators; name one of {}", root_.string(),
+            fmt::join(names_, ", "));
+    return names_[0];
+  }
+  auto found = std::ranges::find(names_, name);
+  if (found == names_.end()) {
+    found = std::ranges::find_if(names_, [&](const auto& own) { return same_name(own, name); });
+  }
+  require(found != names_.end(), "{} defines no operator {}, only {}", root_.string(), name,
+          fmt::join(names_, ", "));
+  return *found;
+}
+
+Paths Directory::host_sources(std::string_view name) const {
+  Paths paths;
+  for (const auto& [path, registers] : host_sources_) {
+    if (registers.empty() || std::ranges::count(registers, name) > 0) paths.push_back(path);
+  }
+  return paths;
+}
+
+Paths Directory::all_host_sources() const {
+  Paths paths;
+  for (const HostSource& source : host_sources_) paths.push_back(source.path);
+  return paths;
+}
+
+Path Directory::kernel_source(const Definition& definition) const {
+  require(fs::is_directory(kernel_folder_), "{} has no op_kernel/, where {}.cpp is expected",
+          root_.string(), definition.kernel_file);
+  const Paths sources = sources_in(kernel_folder_, kernel_folder_ != root_);
+  for (const Path& source : sources) {
+    const bool is_host = std::ranges::count(host_sources_, source, &HostSource::path) > 0;
+    if (!is_host && source.parent_path() == kernel_folder_ &&
+        same_name(source.stem().string(), definition.kernel_file)) {
+      return source;
+    }
+  }
+  for (const Path& source : sources) {
+    if (defines_entry(source, definition.kernel_entry)) return source;
+  }
+  fail("{} does not exist, and no other source there defines the kernel {}",
+       (kernel_folder_ / (definition.kernel_file + ".cpp")).string(), definition.kernel_entry);
+}
+
+bool Directory::has_handwritten_api() const {
+  return fs::exists(root_ / "op_api") || fs::exists(host_folder_ / "op_api");
+}
+
+}  // namespace jumar::ophost

@@ -1,0 +1,144 @@
+#include "ophost/launch.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "ascendc/launch.h"
+#include "core/copy.h"
+#include "core/log.h"
+#include "ophost/binding.h"
+#include "runtime/memory.h"
+
+namespace jumar::ophost {
+namespace {
+
+bool is_on_device(const Tensor& tensor) {
+  const std::optional<runtime::Allocation> block = runtime::find_allocation(tensor.data);
+  return block && block->on_device() && !block->freed && tensor.data >= block->base &&
+         tensor.data + tensor.bytes() <= block->base + block->size + block->slack;
+}
+
+/// The device memory of one launch.
+class Staging {
+ public:
+  std::byte* allocate(int64_t bytes) { return buffers_.emplace_back(bytes).data(); }
+
+  std::byte* upload(const void* bytes, size_t size) {
+    std::byte* data = allocate(static_cast<int64_t>(size));
+    if (size > 0) std::memcpy(data, bytes, size);
+    return data;
+  }
+
+  /// A dense view in device memory with the tensor's contents. Outputs need theirs too, as a kernel
+  /// may add to them or write only a part.
+  Tensor place(const Tensor& tensor, bool is_output) {
+    if (!tensor.empty() && tensor.is_dense() && is_on_device(tensor)) return tensor;
+    for (Copy& known : copies_) {
+      if (tensor.empty() || !same_view(known.original, tensor)) continue;
+      known.is_output |= is_output;
+      return known.dense;
+    }
+    const Tensor dense = Tensor::dense(allocate(tensor.bytes()), tensor.dtype, tensor.shape);
+    copy(tensor, dense);
+    copies_.push_back({tensor, dense, is_output});
+    return dense;
+  }
+
+  /// Lasts as long as this object, so that `place` can tell it from later tensors by its address.
+  Tensor keep(Array array) { return arrays_.emplace_back(std::move(array)).view(); }
+
+  void write_back() const {
+    for (const Copy& each : copies_) {
+      if (each.is_output) copy(each.dense, each.original);
+    }
+  }
+
+ private:
+  struct Copy {
+    Tensor original, dense;
+    bool is_output;
+  };
+  std::vector<runtime::DeviceBuffer> buffers_;
+  std::vector<Array> arrays_;
+  std::vector<Copy> copies_;
+};
+
+/// In the layout that ascendc/core/tensor_list.h describes.
+std::vector<uint64_t> describe_list(const std::vector<Tensor>& tensors) {
+  std::vector<uint64_t> words = {0};
+  for (const Tensor& tensor : tensors) {
+    words.push_back(static_cast<uint64_t>(tensor.rank()) | uint64_t{tensors.size()} << 32);
+    words.insert(words.end(), tensor.shape.begin(), tensor.shape.end());
+    if (tensor.rank() == 0) words.push_back(0);
+  }
+  words[0] = words.size() * sizeof(uint64_t);
+  for (const Tensor& tensor : tensors) words.push_back(reinterpret_cast<uint64_t>(tensor.data));
+  return words;
+}
+
+void fill(const Tensor& tensor, uint64_t value, std::string_view name) {
+  if (value == 0) return fill_zero(tensor);
+  const Array element = convert(Tensor::dense(&value, DType::uint64, {}), tensor.dtype, name);
+  copy(element.view().expand(tensor.shape), tensor);
+}
+
+std::byte* address_of(const Parameter& parameter, std::span<const Tensor> tensors, bool is_output,
+                      const Tiling& tiling, Staging& staging) {
+  const DType dtype = parameter.dtypes[tiling.variant];
+  std::vector<Tensor> placed;
+  for (const Tensor& tensor : tensors) {
+    placed.push_back(staging.place(
+        tensor.dtype == dtype ? tensor : staging.keep(convert(tensor, dtype, parameter.name)),
+        is_output));
+    if (is_output && tiling.need_atomic && parameter.initial_value) {
+      fill(placed.back(), *parameter.initial_value, parameter.name);
+    }
+  }
+  if (parameter.presence != Presence::list) return placed.empty() ? nullptr : placed[0].data;
+  const std::vector<uint64_t> words = describe_list(placed);
+  return staging.upload(words.data(), words.size() * sizeof(uint64_t));
+}
+
+void log_launch(const Definition& definition, const Tiling& tiling) {
+  std::vector<uint32_t> words(ceil_div(std::ssize(tiling.data), sizeof(uint32_t)));
+  if (!words.empty()) std::memcpy(words.data(), tiling.data.data(), tiling.data.size());
+  log(LogLevel::debug,
+      "{}: tiling key {}, {} blocks, {} bytes of workspace, tiling data as uint32 [{}]",
+      definition.name, tiling.key, tiling.blocks, tiling.workspace_bytes, fmt::join(words, ", "));
+}
+
+}  // namespace
+
+void launch_kernel(const KernelEntry& kernel, const Definition& definition, const Call& call,
+                   const Tiling& tiling, std::byte* workspace) {
+  if (logs(LogLevel::debug)) log_launch(definition, tiling);
+  Staging staging;
+  std::vector<uint8_t*> arguments;
+  const auto pass = [&](std::byte* address) {
+    arguments.push_back(reinterpret_cast<uint8_t*>(address));
+  };
+  for (size_t i = 0; i < definition.inputs.size(); ++i) {
+    pass(address_of(definition.inputs[i], tensors_of(call.inputs, i), false, tiling, staging));
+  }
+  for (size_t i = 0; i < definition.outputs.size(); ++i) {
+    pass(address_of(definition.outputs[i], tensors_of(call.outputs, i), true, tiling, staging));
+  }
+
+  // Never null, as on the device. A request too small to hold the system's part is all the user's.
+  if (workspace == nullptr || tiling.workspace_bytes == 0) {
+    workspace = staging.allocate(static_cast<int64_t>(tiling.workspace_bytes));
+  }
+  const uint64_t system_bytes = platform_of(*options().soc).system_workspace_bytes;
+  std::byte* user_workspace =
+      workspace + (tiling.workspace_bytes >= system_bytes ? system_bytes : 0);
+  pass(user_workspace);
+  pass(staging.upload(tiling.data.data(), tiling.data.size()));
+
+  aicore::run(
+      {definition.kernel_entry.c_str(), tiling.blocks, tiling.key, workspace, user_workspace},
+      aicore::Body([&] { kernel.run(arguments.data()); }));
+  staging.write_back();
+}
+
+}  // namespace jumar::ophost

@@ -1,0 +1,187 @@
+// The out-of-line half of the headers that an operator's host code registers itself with.
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "core/shape.h"
+#include "register/op_def.h"
+#include "register/tilingdata_base.h"
+
+namespace jumar::ophost {
+
+Registry& registry_at(const void* address) {
+  static std::mutex mutex;
+  static auto& registries = *new std::map<const void*, Registry>;
+  Dl_info library{};
+  dladdr(address, &library);
+  const std::scoped_lock lock(mutex);
+  return registries[library.dli_fbase];
+}
+
+bool Registry::add_definition(const char* op, MakeDefinition make) {
+  return definitions.emplace(op, make).second;
+}
+
+bool Registry::add_tiling_class(const char* op, TilingClass prototype) {
+  return tiling_classes.emplace(op, prototype).second;
+}
+
+gert::OpImplRegisterV2& Registry::functions_of(const char* op) { return functions[op]; }
+
+}  // namespace jumar::ophost
+
+gert::OpImplRegisterV2& gert::OpImplRegisterV2::InputsDataDependency(
+    std::initializer_list<int32_t> inputs) {
+  value_dependent_inputs.insert(value_dependent_inputs.end(), inputs);
+  return *this;
+}
+
+namespace ops {
+namespace {
+
+template <class Entry>
+Entry& find_or_add(std::deque<Entry>& entries, const char* name) {
+  for (Entry& entry : entries) {
+    if (entry.name == name) return entry;
+  }
+  entries.emplace_back().name = name;
+  return entries.back();
+}
+
+template <class Builder, class Field, class Value>
+Builder& set(Builder* builder, Field& field, const Value& value) {
+  field = value;
+  return *builder;
+}
+
+}  // namespace
+
+using Param = OpParamDef;
+Param& Param::ParamType(Option option) { return set(this, presence, option); }
+Param& Param::DataType(const std::vector<ge::DataType>& list) { return set(this, dtypes, list); }
+Param& Param::Format(const std::vector<ge::Format>& list) { return set(this, formats, list); }
+Param& Param::Scalar() { return set(this, host, Host::kScalar); }
+Param& Param::ScalarList() { return set(this, host, Host::kScalarList); }
+Param& Param::ValueDepend(Option, DependScope) { return set(this, host, Host::kValues); }
+Param& Param::To(ge::DataType dtype) { return DataTypeList({dtype}); }
+Param& Param::To(const char* parameter) { return set(this, dtype_from, parameter); }
+Param& Param::InitValue(uint64_t value) { return set(this, initial_value, value); }
+Param& Param::OutputShapeDependOnCompute() { return set(this, computed_shape, true); }
+
+Param& Param::DataTypeList(const std::vector<ge::DataType>& list) {
+  return set(this, every_dtype, true).DataType(list);
+}
+
+Param& Param::FormatList(const std::vector<ge::Format>& list) {
+  return set(this, every_format, true).Format(list);
+}
+
+Param& Param::Follow(const char* parameter, FollowType what) {
+  if (what == FollowType::ALL || what == FollowType::DTYPE) dtype_from = parameter;
+  if (what == FollowType::ALL || what == FollowType::SHAPE) shape_from = parameter;
+  return *this;
+}
+
+using Attr = OpAttrDef;
+Attr& Attr::Bool(bool fallback) { return set(this, value, fallback); }
+Attr& Attr::Int(int64_t fallback) { return set(this, value, fallback); }
+Attr& Attr::Float(float fallback) { return set(this, value, double{fallback}); }
+Attr& Attr::String(const char* fallback) { return set(this, value, std::string(fallback)); }
+Attr& Attr::ListBool(const std::vector<bool>& fallback) { return set(this, value, fallback); }
+Attr& Attr::ListInt(const std::vector<int64_t>& fallback) { return set(this, value, fallback); }
+
+Attr& Attr::ListFloat(const std::vector<float>& fallback) {
+  return set(this, value, std::vector<double>(fallback.begin(), fallback.end()));
+}
+
+Attr& Attr::ListListInt(const std::vector<std::vector<int64_t>>& fallback) {
+  return set(this, value, fallback);
+}
+
+OpAICoreConfig::OpAICoreConfig() = default;
+OpAICoreConfig::OpAICoreConfig(const char* /*soc*/) {}
+OpAICoreConfig::OpAICoreConfig(const OpAICoreConfig& other) = default;
+OpAICoreConfig& OpAICoreConfig::operator=(const OpAICoreConfig& other) = default;
+OpAICoreConfig::~OpAICoreConfig() = default;
+Param& OpAICoreConfig::Input(const char* name) { return find_or_add(inputs, name); }
+Param& OpAICoreConfig::Output(const char* name) { return find_or_add(outputs, name); }
+
+OpAICoreConfig& OpAICoreConfig::ExtendCfgInfo(const char* key, const char* value) {
+  return set(this, extras[key], value);
+}
+
+OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& config) {
+  return set(this, configs[soc], config);
+}
+
+OpDef::OpDef(const char* name) { recorded_.name = name; }
+OpDef::~OpDef() = default;
+Param& OpDef::Input(const char* name) { return find_or_add(recorded_.inputs, name); }
+Param& OpDef::Output(const char* name) { return find_or_add(recorded_.outputs, name); }
+OpAttrDef& OpDef::Attr(const char* name) { return find_or_add(recorded_.attributes, name); }
+
+}  // namespace ops
+
+namespace optiling {
+namespace {
+
+const char* bytes_of(const void* object) { return static_cast<const char*>(object); }
+
+std::string kernel_type(char kind, size_t bytes) {
+  if (kind == 'b') return "bool";
+  if (kind == 'f') return bytes == sizeof(float) ? "float" : "double";
+  return fmt::format("{}int{}_t", kind == 'u' ? "u" : "", 8 * bytes);
+}
+
+}  // namespace
+
+TilingDef::TilingDef(const char* name) : name_(name) {}
+TilingDef::TilingDef(const TilingDef& other) = default;
+TilingDef& TilingDef::operator=(const TilingDef& other) = default;
+TilingDef::~TilingDef() = default;
+
+const TilingDef& TilingDef::nested(const Field& field) const {
+  return *reinterpret_cast<const TilingDef*>(bytes_of(this) + field.member);
+}
+
+size_t TilingDef::GetDataSize() const { return jumar::round_up(end_, kStructAlignment); }
+
+void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const {
+  if (GetDataSize() > capacity) {
+    JUMAR_HOST_LOG(kError, "%s has %zu bytes, but SaveToBuffer was given room for %zu",
+                   name_.c_str(), GetDataSize(), capacity);
+    return;
+  }
+  std::memset(buffer, 0, GetDataSize());
+  for (const Field& field : fields_) {
+    char* target = static_cast<char*>(buffer) + field.offset;
+    if (field.nested) {
+      nested(field).SaveToBuffer(target, field.bytes);
+    } else {
+      std::memcpy(target, bytes_of(this) + field.member, field.bytes);
+    }
+  }
+}
+
+bool TilingDef::declare(const char* name, const void* member, char kind, size_t element_bytes,
+                        size_t count) {
+  const size_t bytes = element_bytes * std::max<size_t>(count, 1);
+  append({kernel_type(kind, element_bytes), name, count, false, 0, 0, bytes}, member,
+         element_bytes);
+  return true;
+}
+
+bool TilingDef::declare_struct(const char* name, const TilingDef* member) {
+  append({member->name_, name, 0, true, 0, 0, member->GetDataSize()}, member, kStructAlignment);
+  return true;
+}
+
+void TilingDef::append(Field field, const void* member, size_t alignment) {
+  field.member = bytes_of(member) - bytes_of(this);
+  field.offset = jumar::round_up(end_, alignment);
+  end_ = field.offset + field.bytes;
+  fields_.push_back(std::move(field));
+}
+
+}  // namespace optiling
