@@ -14,3 +14,5 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(graph)
+add_subdirectory(toolchain)
+add_subdirectory(ophost)

@@ -1,5 +1,5 @@
 # find_package(jumar) defines jumar::ascendcl, jumar::nnopbase and jumar::opapi, and jumar::jumar
-# for programs that hold Ascend C kernels.
+# for programs that hold Ascend C kernels, and the functions in jumarFunctions.cmake.
 
 get_filename_component(JUMAR_SDK "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 
@@ -11,3 +11,5 @@ foreach(library jumar ascendcl nnopbase opapi)
       INTERFACE_INCLUDE_DIRECTORIES "${JUMAR_SDK}/include")
   endif()
 endforeach()
+
+include("${CMAKE_CURRENT_LIST_DIR}/jumarFunctions.cmake")

@@ -70,6 +70,8 @@ struct OperatorBuild {
   Words only;  ///< The operators to build, if not all.
   CompilerArguments compiler;
   std::string output;
+  std::string name = "cust_opapi";  ///< Of the library.
+  std::string depfile;
 };
 
 void build_operators(const OperatorBuild& given);

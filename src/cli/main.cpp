@@ -46,6 +46,11 @@ void add_log_flag(CLI::App& command) {
   add_setting(command, "--log", "JUMAR_LOG", "LEVEL", "error, warning (default), info or debug");
 }
 
+void add_depfile_flag(CLI::App& command, std::string& file) {
+  command.add_option("--depfile", file, "Write a Makefile rule of what was read")
+      ->type_name("FILE");
+}
+
 void add_list(CLI::App& command, const char* flag, Words& list, const char* kind,
               const char* help) {
   command.add_option(flag, list, help)->type_name(kind)->allow_extra_args(false);
@@ -97,8 +102,7 @@ void add_program_commands(CLI::App& app, Arguments& given) {
   building
       .add_option("--headers", given.outputs.header_folder, "Write aclrtlaunch_<kernel>.h here")
       ->type_name("DIR");
-  building.add_option("--depfile", given.outputs.depfile, "Write a Makefile rule of what was read")
-      ->type_name("FILE");
+  add_depfile_flag(building, given.outputs.depfile);
   add_soc_flag(building);
   add_log_flag(building);
   building.callback([&] { build(given.build, given.outputs); });
@@ -150,6 +154,9 @@ void add_operator_commands(CLI::App& app, Arguments& given) {
       ->required();
   add_list(building, "--only", given.operators.only, "NAME",
            "Of several operators, build this one");
+  building.add_option("--name", given.operators.name, "Write lib<NAME>.so (default: cust_opapi)")
+      ->type_name("NAME");
+  add_depfile_flag(building, given.operators.depfile);
   add_compiler_flags(building, given.operators.compiler);
   add_soc_flag(building);
   add_log_flag(building);

@@ -60,6 +60,21 @@ Selected load_operators(const Words& directories, const toolchain::Flags& flags,
   return selected;
 }
 
+/// The operators' sources and the headers that those reach.
+toolchain::Paths files_of(const Selected& selected, const toolchain::Flags& flags) {
+  toolchain::Paths files;
+  for (size_t i = 0; i < selected.operators.size(); ++i) {
+    const ophost::Directory directory(selected.directories[i]);
+    toolchain::Paths sources = directory.all_host_sources();
+    sources.push_back(directory.kernel_source(selected.operators[i]->definition()));
+    for (const Path& source : sources) {
+      const toolchain::Paths includes = toolchain::add_nearby_includes(source, flags.includes);
+      std::ranges::copy(toolchain::outline(source, includes).files, std::back_inserter(files));
+    }
+  }
+  return files;
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
   for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
     text.replace(at, from.size(), to);
@@ -150,6 +165,9 @@ void new_operator(const std::string& name, const std::string& output) {
 }
 
 void build_operators(const OperatorBuild& given) {
+  require(!given.name.empty() && given.name.find('/') == std::string::npos,
+          "'{}' cannot name a library", given.name);
+  const std::string file_name = fmt::format("lib{}.so", given.name);
   const toolchain::Flags flags = flags_of(given.compiler);
   const Selected selected = load_operators(given.directories, flags, [&](const std::string& name) {
     return given.only.empty() || std::ranges::count(given.only, name) > 0;
@@ -162,7 +180,7 @@ void build_operators(const OperatorBuild& given) {
   // Everything is compiled before anything is written, so a failure leaves the output as it was.
   toolchain::Target library;
   library.output = toolchain::Output::library;
-  library.link_flags = {"-Wl,-soname,libcust_opapi.so"};
+  library.link_flags = {"-Xlinker", "-soname", "-Xlinker", file_name};
   for (const auto& op : selected.operators) {
     op->build_kernels(ophost::Depth::full);
     library.sources.push_back(
@@ -180,7 +198,10 @@ void build_operators(const OperatorBuild& given) {
     toolchain::update_file(output / "include" / "aclnnop" / header,
                            fmt::format("#include \"../{}\"\n", header));
   }
-  toolchain::install_file(built, output / "lib" / "libcust_opapi.so");
+  toolchain::install_file(built, output / "lib" / file_name);
+  if (!given.depfile.empty()) {
+    toolchain::write_depfile(given.depfile, output / "lib" / file_name, files_of(selected, flags));
+  }
 }
 
 }  // namespace jumar::cli

@@ -43,16 +43,6 @@ void expose_sdk_libraries() {
   setenv("LD_LIBRARY_PATH", path.c_str(), 1);
 }
 
-std::string escape_for_make(const Path& path) {
-  std::string text;
-  for (const char c : path.string()) {
-    if (c == ' ' || c == '#') text += '\\';
-    if (c == '$') text += '$';
-    text += c;
-  }
-  return text;
-}
-
 }  // namespace
 
 int run(const BuildArguments& program, const Words& arguments) {
@@ -98,11 +88,8 @@ void build(const BuildArguments& arguments, const BuildOutputs& outputs) {
       toolchain::update_file(Path(outputs.header_folder) / name, text);
     }
   }
-  if (!outputs.depfile.empty()) {
-    std::string rule = escape_for_make(outputs.file) + ':';
-    for (const Path& input : built.inputs) rule += " \\\n  " + escape_for_make(input);
-    write_file(outputs.depfile, rule + '\n');
-  }
+  if (!outputs.depfile.empty())
+    toolchain::write_depfile(outputs.depfile, outputs.file, built.inputs);
   toolchain::install_file(built.path, outputs.file);
 }
 

@@ -72,6 +72,16 @@ Headers plan_stubs(std::vector<Unit>& units, bool for_every_kernel) {
   return headers;
 }
 
+std::string escape_for_make(const Path& path) {
+  std::string text;
+  for (const char c : path.string()) {
+    if (c == ' ' || c == '#') text += '\\';
+    if (c == '$') text += '$';
+    text += c;
+  }
+  return text;
+}
+
 }  // namespace
 
 bool is_source(const Path& file) {
@@ -131,6 +141,15 @@ void install_file(const Path& from, const Path& to) {
 
 void update_file(const Path& path, std::string_view text) {
   if (!fs::exists(path) || read_file(path) != text) write_file(path, text);
+}
+
+void write_depfile(const Path& path, const Path& product, const Paths& inputs) {
+  std::string rule = escape_for_make(product) + ':';
+  const std::string cache = cache_directory() / "";
+  for (const Path& input : inputs) {
+    if (!input.string().starts_with(cache)) rule += " \\\n  " + escape_for_make(input);
+  }
+  write_file(path, rule + '\n');
 }
 
 }  // namespace jumar::toolchain

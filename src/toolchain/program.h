@@ -39,4 +39,7 @@ void install_file(const Path& from, const Path& to);
 /// Leaves a file that has this text alone, so that what includes it is not rebuilt.
 void update_file(const Path& path, std::string_view text);
 
+/// A Makefile rule which says that `product` depends on those `inputs` that are not in the cache.
+void write_depfile(const Path& path, const Path& product, const Paths& inputs);
+
 }  // namespace jumar::toolchain

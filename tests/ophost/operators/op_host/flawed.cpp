@@ -1,0 +1,37 @@
+// Operators with one mistake each. They share this directory with ones that must still work.
+#include "register/op_def_registry.h"
+
+namespace ops {
+
+static ge::graphStatus OneBlock(gert::TilingContext* context) { return context->SetBlockDim(1); }
+
+#define FLAWED(Name, ...)                                   \
+  struct Name : OpDef {                                     \
+    explicit Name(const char* name) : OpDef(name) {         \
+      Input("x").DataType({ge::DT_FLOAT});                  \
+      Output("y").DataType({ge::DT_FLOAT});                 \
+      AICore().SetTiling(OneBlock).AddConfig("ascend910b"); \
+      __VA_ARGS__;                                          \
+    }                                                       \
+  }
+
+FLAWED(UnevenLists, Output("y").DataType({ge::DT_FLOAT, ge::DT_INT32}));
+FLAWED(UntypedAttribute, Attr("axis"));
+FLAWED(NoTiling, AICore().SetTiling(nullptr));
+FLAWED(NoKernelFile, );
+FLAWED(NoEntry,
+       AICore().AddConfig("ascend910b", OpAICoreConfig().ExtendCfgInfo("opFile.value", "flawed")));
+FLAWED(TooManyArguments, );
+FLAWED(NoTilingStruct, );
+FLAWED(NoBlocks, AICore().SetTiling([](gert::TilingContext*) { return ge::GRAPH_SUCCESS; }));
+
+OP_ADD(UnevenLists);
+OP_ADD(UntypedAttribute);
+OP_ADD(NoTiling);
+OP_ADD(NoKernelFile);
+OP_ADD(NoEntry);
+OP_ADD(TooManyArguments);
+OP_ADD(NoTilingStruct);
+OP_ADD(NoBlocks);
+
+}  // namespace ops

@@ -1,0 +1,1 @@
+jumar_test(toolchain_test toolchain_test.cpp)
