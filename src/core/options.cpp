@@ -13,8 +13,6 @@
 namespace jumar {
 namespace {
 
-constexpr int kMaxThreads = 1024;
-
 /// The position of `text` among `names`, which are in the order of `Enum`.
 template <typename Enum>
 Enum choose(std::string_view text, std::initializer_list<std::string_view> names) {

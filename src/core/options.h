@@ -14,6 +14,8 @@ enum class CheckLevel : uint8_t { full, basic };
 enum class Fallback : uint8_t { native, error };
 enum class LogLevel : uint8_t { error, warning, info, debug };
 
+inline constexpr int kMaxThreads = 1024;
+
 struct Options {
   Engine engine = Engine::native;        ///< JUMAR_ENGINE
   const Soc* soc = all_socs().data();    ///< JUMAR_SOC

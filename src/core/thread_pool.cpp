@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -69,12 +70,16 @@ class Pool {
       return false;
     }
     task_ = &task;
-    count_ = first_failed_ = count;
+    first_failed_ = count;
     helpers_ = threads - 1;
+    for (int rank = 0; rank < threads; ++rank) {
+      shares_[rank].next = count * rank / threads;
+      shares_[rank].end = count * (rank + 1) / threads;
+    }
     unfinished_ = count;
     unclaimed_ = count;
     posted_.notify();
-    work();
+    work(0);
     finished_.wait([&] { return unfinished_ == 0; });
     const std::exception_ptr failure = std::exchange(failure_, nullptr);
     taken_.store(false, std::memory_order_release);
@@ -89,7 +94,7 @@ class Pool {
         pthread_setname_np(pthread_self(), "jumar-pool");
         while (true) {
           posted_.wait([&] { return unclaimed_ > 0 && rank < helpers_; });
-          work();
+          work(rank + 1);
         }
       }).detach();
     }
@@ -99,10 +104,10 @@ class Pool {
   }
 
   /// A thread looks at the job only while it holds one of its tasks, so a late one does no harm.
-  void work() {
+  void work(int rank) {
     for (int64_t left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      const int64_t index = count_ - left;
+      const int64_t index = take(rank);
       try {
         (*task_)(index);
       } catch (...) {
@@ -117,10 +122,24 @@ class Pool {
     }
   }
 
+  /// A task from the thread's own share if one is left, so that from call to call the same data
+  /// meets the same cache. The caller has claimed a task, so there is one somewhere.
+  int64_t take(int rank) {
+    for (const int threads = helpers_ + 1;; ++rank) {
+      Share& share = shares_[rank % threads];
+      if (const int64_t index = share.next++; index < share.end) return index;
+    }
+  }
+
+  struct alignas(64) Share {
+    std::atomic<int64_t> next = 0;
+    int64_t end = 0;
+  };
+
   std::atomic<bool> taken_ = false;
   int hired_ = 0;
   const FunctionRef<void(int64_t)>* task_ = nullptr;
-  int64_t count_ = 0;
+  std::array<Share, kMaxThreads> shares_;
   std::atomic<int> helpers_ = 0;
   std::atomic<int64_t> unclaimed_ = 0;
   std::atomic<int64_t> unfinished_ = 0;
