@@ -18,6 +18,13 @@ target_sources(jumar PRIVATE
   launch.cpp
   layout.cpp
   print.cpp
+  profile/drawing.cpp
+  profile/model.cpp
+  profile/profile.cpp
+  profile/record.cpp
+  profile/replay.cpp
+  profile/summary.cpp
+  profile/trace.cpp
   queue.cpp
   report.cpp
   scalar.cpp

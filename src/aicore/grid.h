@@ -40,6 +40,8 @@ class Grid {
 
   /// Runs every block to its end, and returns the findings in the order of the blocks.
   std::vector<Finding> run();
+  /// Whether every block reached its end.
+  bool completed() const { return !failed_; }
 
   // A running core calls the rest.
 

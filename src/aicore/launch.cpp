@@ -1,13 +1,12 @@
 // The ways to start a kernel.
 #include "ascendc/launch.h"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdlib>
 
 #include "aicore/check/check.h"
 #include "aicore/grid.h"
+#include "aicore/profile/profile.h"
 #include "core/log.h"
 #include "runtime/boundary.h"
 #include "runtime/device.h"
@@ -33,9 +32,7 @@ void validate(const Launch& launch) {
 void fail_the_program() {
   [[maybe_unused]] static const int registered = on_exit(
       [](int status, void*) {
-        if (status != 0) return;
-        std::fflush(nullptr);
-        _exit(1);
+        if (status == 0) std::exit(1);  // glibc goes on with the remaining handlers
       },
       nullptr);
 }
@@ -56,6 +53,7 @@ void run(const Launch& launch, const Body& body) {
     grid.tools.push_back(make_race_checker(grid));
     grid.tools.push_back(make_definedness_checker());
   }
+  if (!options().profile.empty()) grid.tools.push_back(make_profiler(grid));
   publish(launch.name, grid.run(), grid.suppressions);
 }
 

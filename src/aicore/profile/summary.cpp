@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include "aicore/profile/model.h"
+#include "aicore/profile/output.h"
+
+namespace jumar::aicore::profile {
+namespace {
+
+constexpr size_t kLinesShown = 5;
+
+std::string size_text(double bytes) {
+  if (bytes < 1024) return fmt::format("{:.0f} B", bytes);
+  if (bytes < 1 << 20) return fmt::format("{:.1f} KiB", bytes / 1024);
+  return fmt::format("{:.1f} MiB", bytes / (1 << 20));
+}
+
+double percent(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
+
+/// Adds a block's lines to those of the launch. `scale` turns cycles into a core's microseconds.
+void add_lines(std::vector<Estimate::Line>& lines, const Record& record, double scale) {
+  std::vector<double> cycles(record.lines.size());
+  for (const Pipe pipe : {Pipe::kVector, Pipe::kLoad, Pipe::kStore}) {
+    for (const Step& step : record.steps[static_cast<size_t>(pipe)])
+      cycles[step.line] += step.end - step.start;
+  }
+  for (const Step& step : record.steps[static_cast<size_t>(Pipe::kScalar)]) {
+    if (step.kind == Step::Kind::kLeave) cycles[step.line] += step.end - step.start;
+  }
+  for (size_t i = 0; i < cycles.size(); ++i) {
+    const Line& line = record.lines[i];
+    auto total = std::ranges::find_if(lines, [&](const Estimate::Line& other) {
+      return other.loc == line.loc && other.name == line.name && other.pipe == line.pipe;
+    });
+    if (total == lines.end()) total = lines.insert(total, {line.name, line.loc, line.pipe});
+    total->calls += line.calls;
+    total->time += (cycles[i] + line.scalar_cycles) * scale;
+  }
+}
+
+}  // namespace
+
+std::string short_place(Loc loc) {
+  const std::string_view path = loc.file != nullptr ? loc.file : "?";
+  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), loc.line);
+}
+
+Estimate estimate(std::string title, const Timeline& timeline, const Traffic& traffic) {
+  Estimate result;
+  result.title = std::move(title);
+  result.cores = std::min<uint32_t>(timeline.records.size(), timeline.soc.cores);
+  double recorded = 0;
+  double total = 0;
+  for (const Record& record : timeline.records) {
+    recorded += record.recorded_work;
+    total += record.total_work;
+  }
+  const double growth = recorded < total ? total / recorded : 1;
+  const double per_core = timeline.microseconds(growth) / result.cores;
+  result.recorded_share = 1 / growth;
+
+  std::vector<double> ends(result.cores);
+
+  for (const Record& record : timeline.records) {
+    const double own_growth =
+        record.recorded_work > 0 ? record.total_work / record.recorded_work : 1;
+    for (size_t pipe = 0; pipe < kPipes; ++pipe) {
+      for (const Step& step : record.steps[pipe]) {
+        const double issuing = pipe == static_cast<size_t>(Pipe::kScalar) ? step.delay : 0;
+        result.busy[pipe] += (issuing + (is_work(step) ? step.end - step.start : 0)) * per_core;
+        ends[record.core] =
+            std::max(ends[record.core], timeline.microseconds(step.end * own_growth));
+      }
+    }
+    add_lines(result.lines, record, per_core);
+    result.bank_conflicts += record.conflict_cycles * per_core;
+    result.copies += static_cast<double>(record.transfers.size()) * growth;
+    result.ub_bytes = std::max(result.ub_bytes, record.ub_bytes);
+  }
+  std::ranges::stable_sort(result.lines, std::greater(), &Estimate::Line::time);
+  result.fastest_core = std::ranges::min(ends);
+  result.slowest_core = std::ranges::max(ends);
+  result.launch_overhead = launch_overhead(result.cores);
+  result.time = result.slowest_core + result.launch_overhead;
+  result.bytes_loaded = traffic.loaded * growth;
+  result.bytes_stored = traffic.stored * growth;
+  result.memory_bound =
+      timeline.microseconds(traffic.distinct * growth / memory_bytes_per_cycle(timeline.soc));
+  return result;
+}
+
+std::string verdict(const Estimate& estimate) {
+  const double time = estimate.slowest_core;
+  const auto busiest =
+      static_cast<Pipe>(std::ranges::max_element(estimate.busy) - estimate.busy.begin());
+  const double busy = std::ranges::max(estimate.busy);
+  if (estimate.memory_bound >= 0.8 * time && time > estimate.launch_overhead)
+    return "memory bandwidth";
+  if (estimate.launch_overhead >= time) return "the launch itself; there is little work";
+  if (busy < 0.7 * time) {
+    return estimate.fastest_core < 0.6 * time
+               ? "the slowest core; share the work more evenly"
+               : "waits between pipes or cores; use two buffers in each queue, and larger tiles";
+  }
+  if (busiest == Pipe::kScalar)
+    return "the scalar pipe; replace GetValue and SetValue with vector calls";
+  if (busiest == Pipe::kVector) {
+    return estimate.bank_conflicts > 0.25 * busy
+               ? "the vector pipe; bank conflicts count, so offset the operands by 256 bytes"
+               : "the vector pipe";
+  }
+  const double bytes_per_copy = (estimate.bytes_loaded + estimate.bytes_stored) / estimate.copies;
+  return fmt::format("{}; {}", name_of(busiest),
+                     bytes_per_copy < 16 << 10
+                         ? "move more with each copy, and keep several in flight"
+                         : "use more cores, or move fewer bytes");
+}
+
+std::string summary(const Estimate& estimate, const Soc& soc) {
+  const double time = estimate.slowest_core;
+  std::string text =
+      fmt::format("profile: {}: an estimated {:.2f} us on {} core{} of {}\n", estimate.title,
+                  estimate.time, estimate.cores, estimate.cores == 1 ? "" : "s", soc.name);
+  text += fmt::format("  bound by  {}\n  pipes    ", verdict(estimate));
+  for (const Pipe pipe : kAllPipes) {
+    text += fmt::format(" {} {:.0f}%{}", name_of(pipe),
+                        percent(estimate.busy[static_cast<size_t>(pipe)], time),
+                        pipe == Pipe::kStore ? "" : ",");
+  }
+  text += fmt::format(
+      " busy; bank conflicts are {:.0f}% of V\n",
+      percent(estimate.bank_conflicts, estimate.busy[static_cast<size_t>(Pipe::kVector)]));
+  text += fmt::format(
+      "  copies    {} in, {} out; the memory-bound time, {:.2f} us, is {:.0f}% of the estimate\n",
+      size_text(estimate.bytes_loaded), size_text(estimate.bytes_stored), estimate.memory_bound,
+      percent(estimate.memory_bound, estimate.time));
+  text += fmt::format("  UB        {} of {}\n", size_text(estimate.ub_bytes),
+                      size_text(static_cast<double>(soc.ub_bytes)));
+  text += fmt::format("  cores     end after {:.2f} to {:.2f} us; the launch adds {:.2f} us\n",
+                      estimate.fastest_core, time, estimate.launch_overhead);
+  for (size_t i = 0; i < std::min(estimate.lines.size(), kLinesShown); ++i) {
+    const Estimate::Line& line = estimate.lines[i];
+    text +=
+        fmt::format("  {:8} {:3.0f}%  {}  {} ({})", i == 0 ? "lines" : "", percent(line.time, time),
+                    short_place(line.loc), line.name, name_of(line.pipe));
+    text += line.calls == 0 ? "\n"
+                            : fmt::format(", {} call{}\n", line.calls, line.calls == 1 ? "" : "s");
+  }
+  if (estimate.recorded_share < 1) {
+    text += fmt::format("  note      extrapolated from the first {:.0f}% of the work\n",
+                        100 * estimate.recorded_share);
+  }
+  if (soc.cce_aicore() != 220)
+    text += "  note      the model was fitted to Ascend910B, not to this SoC\n";
+  return text;
+}
+
+}  // namespace jumar::aicore::profile
