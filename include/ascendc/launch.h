@@ -12,6 +12,7 @@ struct Launch {
   uint64_t tiling_key = 0;
   void* system_workspace = nullptr;  // what GetSysWorkSpacePtr returns
   void* user_workspace = nullptr;    // what GetUserWorkspace returns, whatever its argument
+  bool always_auto_sync = false;     // for a kernel that relies on it, whatever the options say
 };
 
 /// What each core runs: a callable that holds the kernel's arguments. Several threads call it at

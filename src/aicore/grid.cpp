@@ -42,7 +42,11 @@ struct Grid::Task {
 };
 
 Grid::Grid(const Launch& launch, const Soc& soc, const Body& body)
-    : launch(launch), soc(soc), suppressions(options().suppress), body_(body) {}
+    : launch(launch),
+      soc(soc),
+      auto_sync(launch.always_auto_sync || options().auto_sync),
+      suppressions(options().suppress),
+      body_(body) {}
 
 Grid::~Grid() = default;
 

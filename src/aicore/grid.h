@@ -58,6 +58,7 @@ class Grid {
 
   const Launch& launch;
   const Soc& soc;
+  const bool auto_sync;  // whether the vendor's compiler would insert synchronisation
   const Suppressions suppressions;
   std::vector<std::unique_ptr<Tool>> tools;
   Meetings meetings;

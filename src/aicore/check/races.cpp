@@ -9,7 +9,6 @@
 #include "aicore/check/core_races.h"
 #include "aicore/check/scalar_cache.h"
 #include "aicore/describe.h"
-#include "core/options.h"
 
 namespace jumar::aicore {
 namespace {
@@ -298,7 +297,7 @@ class Races final : public Observer {
 
   Core& core_;
   CoreRaces& shared_;
-  const bool auto_sync_ = options().auto_sync;
+  const bool auto_sync_ = core_.grid.auto_sync;
 
   PipeClock epoch_{};
   std::array<PipeClock, kPipes> known_{};

@@ -1,8 +1,7 @@
 #include "aicore/profile/record.h"
 
-#include "aicore/core.h"
+#include "aicore/grid.h"
 #include "aicore/profile/model.h"
-#include "core/options.h"
 
 namespace jumar::aicore::profile {
 namespace {
@@ -178,7 +177,7 @@ class Recorder final : public Observer {
   Core& core_;
   Record& record_;
   size_t room_;
-  const bool auto_sync_ = options().auto_sync;
+  const bool auto_sync_ = core_.grid.auto_sync;
 
   Counts issued_{};
   std::array<Counts, kPipes> known_{};
