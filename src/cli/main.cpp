@@ -213,7 +213,7 @@ void add_run_flags(CLI::App& command) {
   add_setting(command, "--check", "JUMAR_CHECK", "LEVEL",
               "full (default), or basic: no race or uninitialised-data checks");
   command.add_flag_callback(
-      "--no-auto-sync", [] { apply_setting("--no-auto-sync", "JUMAR_AUTO_SYNC", "off"); },
+      "--no-auto-sync", [] { apply_setting("--no-auto-sync", "JUMAR_AUTO_SYNC", "0"); },
       "Do not assume the barriers that the vendor's compiler inserts");
   add_setting(command, "--suppress", "JUMAR_SUPPRESS", "LIST",
               "Findings to leave out: CLASS[:FILE[:LINE]], separated by commas");
