@@ -3,4 +3,8 @@
 
 #include "kernel_operator.h"
 
-namespace matmul = AscendC;
+namespace matmul {
+
+using AscendC::Matmul, AscendC::MatmulImpl, AscendC::MatmulType;
+
+}  // namespace matmul
