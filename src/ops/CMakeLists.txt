@@ -1,15 +1,21 @@
 target_sources(jumar PRIVATE
+  common/aicore.cpp
   common/caches.cpp
   common/contract.cpp
   common/lookup.cpp
+  cross/aicore.cpp
   cross/cross.cpp
   cross/native.cpp
+  embedding_dense_grad/aicore.cpp
   embedding_dense_grad/buckets.cpp
   embedding_dense_grad/embedding_dense_grad.cpp
   embedding_dense_grad/native.cpp
+  gather_elements/aicore.cpp
   gather_elements/gather_elements.cpp
   gather_nd/gather_nd.cpp
+  gather_v2/aicore.cpp
   gather_v2/gather_v2.cpp
+  repeat_interleave/aicore.cpp
   repeat_interleave/native.cpp
   repeat_interleave/native_grad.cpp
   repeat_interleave/repeat_interleave.cpp
@@ -20,6 +26,13 @@ target_sources(jumar PRIVATE
 # Lets `#pragma omp simd` mark a plain loop; no OpenMP runtime is involved.
 set_source_files_properties(embedding_dense_grad/native.cpp repeat_interleave/runs.cpp
   TARGET_DIRECTORY jumar PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+
+# The aicore engine compiles these when it first needs them.
+foreach(name common cross embedding_dense_grad gather_elements gather_v2 repeat_interleave)
+  foreach(side op_host op_kernel)
+    jumar_ship(${name}/${side} share/jumar/ops/${name}/${side})
+  endforeach()
+endforeach()
 
 jumar_vendor_library(opapi
   cross/aclnn.cpp

@@ -1,5 +1,8 @@
 #include "ops/common/contract.h"
 
+#include <mutex>
+#include <set>
+
 #include "core/log.h"
 #include "core/loop.h"
 #include "core/thread_pool.h"
@@ -64,7 +67,14 @@ void fall_back(std::string_view op, std::string_view reason) {
   if (options().fallback == Fallback::error) {
     fail(Status::no_kernel, "the aicore engine cannot run this {}: {}", op, reason);
   }
-  log(LogLevel::info, "{} runs on the native engine: {}", op, reason);
+  struct Said {
+    std::mutex mutex;
+    std::set<std::string> lines;
+  };
+  static auto& said = *new Said;  // Never destroyed: a stream may still be at work at exit.
+  const std::string line = fmt::format("{} runs on the native engine: {}", op, reason);
+  const std::scoped_lock lock(said.mutex);
+  log(said.lines.insert(line).second ? LogLevel::warning : LogLevel::debug, "{}", line);
 }
 
 }  // namespace jumar::ops

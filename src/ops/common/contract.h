@@ -49,8 +49,8 @@ struct IndexRange {
 /// Fails the launch for the first index that is neither in range nor equal to `exempt`.
 void check_indices(Input index, IndexRange range, std::optional<int64_t> exempt = std::nullopt);
 
-/// Says why the aicore engine leaves a call to the native one: in the log, or with
-/// JUMAR_FALLBACK=error by failing it.
+/// Says why the aicore engine leaves a call to the native one: as a warning the first time, or
+/// with JUMAR_FALLBACK=error by failing it.
 void fall_back(std::string_view op, std::string_view reason);
 
 }  // namespace jumar::ops

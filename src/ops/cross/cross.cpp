@@ -14,7 +14,7 @@ CrossPlan plan_cross(const Tensor& self, const Tensor& other, int64_t dim, const
 
 void run(const CrossPlan& plan, Engine engine) {
   if (plan.out.empty()) return;
-  if (engine == Engine::aicore) fall_back("Cross", "there is no kernel for it");
+  if (engine == Engine::aicore && cross_aicore(plan)) return;
   cross_native(plan);
 }
 

@@ -19,5 +19,7 @@ CrossPlan plan_cross(const Tensor& self, const Tensor& other, int64_t dim, const
 void run(const CrossPlan& plan, Engine engine);
 
 void cross_native(const CrossPlan& plan);
+/// Returns false if it has no kernel for the call.
+bool cross_aicore(const CrossPlan& plan);
 
 }  // namespace jumar::ops

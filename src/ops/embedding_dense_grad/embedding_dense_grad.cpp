@@ -23,7 +23,7 @@ EmbeddingDenseGradPlan plan_embedding_dense_grad(const Tensor& grad, const Tenso
 }
 
 void run(const EmbeddingDenseGradPlan& plan, Engine engine) {
-  if (engine == Engine::aicore) fall_back("EmbeddingDenseGrad", "there is no kernel for it");
+  if (engine == Engine::aicore && !plan.out.empty() && embedding_dense_grad_aicore(plan)) return;
   if (plan.out.empty() || !embedding_dense_grad_native(plan)) {
     check_indices({"indices", plan.indices}, plan.range(), plan.padding);
   }

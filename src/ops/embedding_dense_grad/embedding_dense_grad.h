@@ -24,5 +24,7 @@ void run(const EmbeddingDenseGradPlan& plan, Engine engine);
 
 /// Returns false, having written nothing, if an index is bad. The output must not be empty.
 bool embedding_dense_grad_native(const EmbeddingDenseGradPlan& plan);
+/// Returns false if it has no kernel for the call. The output must not be empty.
+bool embedding_dense_grad_aicore(const EmbeddingDenseGradPlan& plan);
 
 }  // namespace jumar::ops

@@ -18,7 +18,7 @@ GatherElementsPlan plan_gather_elements(const Tensor& self, int64_t dim, const T
 }
 
 void run(const GatherElementsPlan& plan, Engine engine) {
-  if (engine == Engine::aicore) fall_back("GatherElements", "there is no kernel for it");
+  if (engine == Engine::aicore && !plan.out.empty() && gather_elements_aicore(plan)) return;
   const Lookup lookup{.origin = {plan.self.data, plan.self.dtype, plan.out.shape,
                                  plan.self.strides.with(plan.axis, 0)},
                       .stride = plan.self.strides[plan.axis],

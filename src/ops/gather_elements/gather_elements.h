@@ -18,4 +18,7 @@ GatherElementsPlan plan_gather_elements(const Tensor& self, int64_t dim, const T
                                         const Tensor& out);
 void run(const GatherElementsPlan& plan, Engine engine);
 
+/// Returns false if it has no kernel for the call. The output must not be empty.
+bool gather_elements_aicore(const GatherElementsPlan& plan);
+
 }  // namespace jumar::ops

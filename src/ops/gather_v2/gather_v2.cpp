@@ -28,7 +28,7 @@ GatherV2Plan plan_gather_v2(const Tensor& self, int64_t dim, const Tensor& index
 }
 
 void run(const GatherV2Plan& plan, Engine engine) {
-  if (engine == Engine::aicore) fall_back("GatherV2", "there is no kernel for it");
+  if (engine == Engine::aicore && !plan.out.empty() && gather_v2_aicore(plan)) return;
   const auto& [self, index, out, axis, batch, range, index_name] = plan;
   // The output's axes are: the batch, self's up to `axis`, the index's own, and the rest of self's.
   const Strides origin_strides =

@@ -28,4 +28,7 @@ GatherV2Plan plan_gather_v2(const Tensor& self, int64_t dim, const Tensor& index
                             const GatherV2Options& options = {});
 void run(const GatherV2Plan& plan, Engine engine);
 
+/// Returns false if it has no kernel for the call. The output must not be empty.
+bool gather_v2_aicore(const GatherV2Plan& plan);
+
 }  // namespace jumar::ops

@@ -63,11 +63,13 @@ void run(const RepeatInterleavePlan& plan, Engine engine) {
   const Runs runs(plan.repeats, plan.self_3d()[1]);
   require_total(runs, "outputSize", plan.out_3d()[1]);
   if (plan.out.empty()) return;
-  if (engine == Engine::aicore) fall_back("RepeatInterleave", "there is no kernel for it");
   Array storage;
   const Tensor self = make_dense(plan.self, storage).reshape(plan.self_3d());
-  write_dense(plan.out,
-              [&](const Tensor& out) { repeat_native(self, runs, out.reshape(plan.out_3d())); });
+  write_dense(plan.out, [&](const Tensor& dense) {
+    const Tensor out = dense.reshape(plan.out_3d());
+    if (engine == Engine::aicore && repeat_aicore(self, runs, out)) return;
+    repeat_native(self, runs, out);
+  });
 }
 
 RepeatPositionsPlan plan_repeat_positions(const Tensor& repeats, int64_t output_size,

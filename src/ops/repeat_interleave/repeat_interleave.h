@@ -47,8 +47,10 @@ RepeatInterleaveGradPlan plan_repeat_interleave_grad(const Tensor& grad, const R
                                                      int64_t dim, const Tensor& out);
 void run(const RepeatInterleaveGradPlan& plan, Engine engine);
 
-// Both take dense 3-D tensors that are not empty, with the runs along the middle axis.
+// These take dense 3-D tensors that are not empty, with the runs along the middle axis.
 void repeat_native(const Tensor& self, const Runs& runs, const Tensor& out);
 void sum_runs_native(const Tensor& grad, const Runs& runs, const Tensor& out);
+/// Returns false if it has no kernel for the call.
+bool repeat_aicore(const Tensor& self, const Runs& runs, const Tensor& out);
 
 }  // namespace jumar::ops

@@ -1,0 +1,234 @@
+// y = x1 x x2. Both modes bring a tile into three planes, one per component, and compute on those.
+#include <type_traits>
+
+#include "../../common/op_kernel/copies.h"
+#include "cross_tiling.h"
+
+namespace jumar_ops {
+
+template <typename Element>
+class Cross {
+  static constexpr bool kIsByte = sizeof(Element) == 1;
+  static constexpr bool kWidens = kIsByte || std::is_same_v<Element, half>;
+  // The low byte of a result does not depend on signs, so int8 is computed as uint8.
+  using Stored = std::conditional_t<kIsByte, uint8_t, Element>;
+  // Bytes cannot be rearranged, nor cast to anything but half.
+  using Lane = std::conditional_t<kIsByte, half, Element>;
+  using Wide = std::conditional_t<kIsByte, int32_t, std::conditional_t<kWidens, float, Element>>;
+  using PatternWord = std::conditional_t<sizeof(Lane) == 2, uint16_t, uint32_t>;
+  using Buffer = TBuf<TPosition::VECCALC>;
+
+ public:
+  /// The host's BytesPerVector counts these buffers.
+  __aicore__ inline void Init(TPipe& pipe, GM_ADDR x1, GM_ADDR x2, GM_ADDR y,
+                              const CrossTiling& tiling) {
+    tiling_ = tiling;
+    groupMode_ = tiling.intervalNum == 1;
+    plane_ = tiling.planeLength;
+    const int64_t bytes = tiling.loopTimes * 3 * tiling.intervalNum * sizeof(Stored);
+    x1_.Init(x1, bytes);
+    x2_.Init(x2, bytes);
+    y_.Init(pipe, y);
+    pipe.InitBuffer(x1Queue_, kDoubleBuffer, 3 * plane_ * sizeof(Stored));
+    pipe.InitBuffer(x2Queue_, kDoubleBuffer, 3 * plane_ * sizeof(Stored));
+    pipe.InitBuffer(yQueue_, kDoubleBuffer, 3 * plane_ * sizeof(Stored));
+    pipe.InitBuffer(product_, plane_ * sizeof(Wide));
+    if (kWidens || groupMode_) {
+      pipe.InitBuffer(x1Planes_, 3 * plane_ * sizeof(Wide));
+      pipe.InitBuffer(x2Planes_, 3 * plane_ * sizeof(Wide));
+      pipe.InitBuffer(yPlanes_, 3 * plane_ * sizeof(Wide));
+    }
+    if constexpr (kIsByte) pipe.InitBuffer(halves_, 3 * plane_ * sizeof(Lane));
+    if (!groupMode_) return;
+    if constexpr (kWidens) pipe.InitBuffer(lanePlanes_, 3 * plane_ * sizeof(Lane));
+    pipe.InitBuffer(patterns_, 3 * kPatternBytes);
+    pipe.InitBuffer(offsets_, 3 * plane_ * sizeof(uint32_t));
+    FillPatterns();
+    FillOffsets();
+  }
+
+  __aicore__ inline void Process() {
+    const Share share = ShareOf(tiling_.tiles, GetBlockIdx());
+    for (int64_t number = share.begin; number < share.end; ++number) {
+      const Tile tile = TileAt(number);
+      CopyIn(x1_, x1Queue_, tile);
+      CopyIn(x2_, x2Queue_, tile);
+      Compute(tile.vectors);
+      CopyOut(tile);
+    }
+  }
+
+ private:
+  static constexpr int64_t kPatternBytes = 64;  // A bit for each of 3 * kGroupsPerRepeat lanes.
+
+  struct Tile {
+    int64_t vectors;
+    int64_t offset;  ///< In bytes.
+    Rows rows;
+  };
+
+  __aicore__ inline Tile TileAt(int64_t number) const {
+    constexpr int64_t kSize = sizeof(Stored);
+    const int64_t interval = tiling_.intervalNum;
+    if (groupMode_) {
+      const int64_t first = number * tiling_.tileDataNum;
+      const int64_t groups = Smaller(tiling_.tileDataNum, tiling_.loopTimes - first);
+      return {groups, 3 * first * kSize, {groups, 3 * kSize, 3 * kSize, 3 * kSize}};
+    }
+    const int64_t tilesPerLoop = tiling_.totalTileCount / tiling_.loopTimes;
+    const int64_t first = number % tilesPerLoop * tiling_.tileDataNum;
+    const int64_t count = Smaller(tiling_.tileDataNum, interval - first);
+    return {count,
+            (number / tilesPerLoop * 3 * interval + first) * kSize,
+            {3, count * kSize, interval * kSize, plane_ * kSize}};
+  }
+
+  __aicore__ inline void CopyIn(Source& from, TQue<TPosition::VECIN, 1>& queue, const Tile& tile) {
+    const Bytes x = queue.AllocTensor<uint8_t>();
+    from.Load(x, tile.offset, tile.rows);
+    queue.EnQue(x);
+  }
+
+  __aicore__ inline void Compute(int32_t count) {
+    LocalTensor<Stored> x1 = x1Queue_.DeQue<Stored>();
+    LocalTensor<Stored> x2 = x2Queue_.DeQue<Stored>();
+    const LocalTensor<Stored> y = yQueue_.AllocTensor<Stored>();
+    const LocalTensor<Wide> a = Unpack(x1, x1Planes_, count);
+    const LocalTensor<Wide> b = Unpack(x2, x2Planes_, count);
+    const bool packs = kWidens || groupMode_;
+    const LocalTensor<Wide> c = packs ? yPlanes_.Get<Wide>() : y.template ReinterpretCast<Wide>();
+    const LocalTensor<Wide> product = product_.Get<Wide>();
+    for (int32_t i = 0; i < 3; ++i) {
+      const int32_t next = (i + 1) % 3 * plane_;
+      const int32_t last = (i + 2) % 3 * plane_;
+      Mul(c[i * plane_], a[next], b[last], count);
+      Mul(product, a[last], b[next], count);
+      Sub(c[i * plane_], c[i * plane_], product, count);
+    }
+    x1Queue_.FreeTensor(x1);
+    x2Queue_.FreeTensor(x2);
+    if (packs) Pack(y, c, count);
+    yQueue_.EnQue(y);
+  }
+
+  __aicore__ inline void CopyOut(const Tile& tile) {
+    Bytes y = yQueue_.DeQue<uint8_t>();
+    y_.Store(tile.offset, y, tile.rows);
+    yQueue_.FreeTensor(y);
+  }
+
+  /// The elements from the first of a tile to its last: as planes, and as it is copied.
+  __aicore__ inline int32_t PlanarLength(int32_t count) const { return 2 * plane_ + count; }
+  __aicore__ inline int32_t StoredLength(int32_t count) const {
+    return groupMode_ ? 3 * count : PlanarLength(count);
+  }
+
+  /// From the stored type and layout to planes of the type that is computed in.
+  __aicore__ inline LocalTensor<Wide> Unpack(const LocalTensor<Stored>& x, Buffer& planes,
+                                             int32_t count) {
+    LocalTensor<Lane> lanes = x.template ReinterpretCast<Lane>();
+    if constexpr (kIsByte) {
+      lanes = halves_.Get<Lane>();
+      Cast(lanes, x, RoundMode::CAST_NONE, StoredLength(count));
+    }
+    if (groupMode_) {
+      const LocalTensor<Lane> separate = kWidens ? lanePlanes_.Get<Lane>() : planes.Get<Lane>();
+      Separate(separate, lanes, count);
+      lanes = separate;
+    }
+    if constexpr (kWidens) {
+      constexpr RoundMode kMode = kIsByte ? RoundMode::CAST_RINT : RoundMode::CAST_NONE;
+      Cast(planes.Get<Wide>(), lanes, kMode, PlanarLength(count));
+      return planes.Get<Wide>();
+    } else {
+      return lanes;
+    }
+  }
+
+  /// The way back.
+  __aicore__ inline void Pack(const LocalTensor<Stored>& y, const LocalTensor<Wide>& planes,
+                              int32_t count) {
+    const LocalTensor<Lane> lanes =
+        kIsByte ? halves_.Get<Lane>() : y.template ReinterpretCast<Lane>();
+    LocalTensor<Lane> narrow = planes.template ReinterpretCast<Lane>();
+    if constexpr (kWidens) {
+      narrow = groupMode_ ? lanePlanes_.Get<Lane>() : lanes;
+      Narrow(narrow, planes, PlanarLength(count));
+    }
+    if (groupMode_) Gather(lanes, narrow, offsets_.Get<uint32_t>(), 0, 3 * count);
+    if constexpr (kIsByte) Cast(y, lanes, RoundMode::CAST_NONE, StoredLength(count));
+  }
+
+  __aicore__ inline void Narrow(const LocalTensor<Lane>& to, const LocalTensor<Wide>& from,
+                                int32_t length) {
+    if constexpr (kIsByte) {
+      // Casts saturate, but integers must wrap, so only the low byte is kept.
+      const LocalTensor<uint32_t> bits = from.template ReinterpretCast<uint32_t>();
+      ShiftLeft(bits, bits, 24U, length);
+      ShiftRight(bits, bits, 24U, length);
+      SetDeqScale(static_cast<half>(1.0f));
+      Cast(to, from, RoundMode::CAST_NONE, length);
+    } else {
+      Cast(to, from, RoundMode::CAST_RINT, length);
+    }
+  }
+
+  /// Moves component i of each group to plane i.
+  __aicore__ inline void Separate(const LocalTensor<Lane>& planes, const LocalTensor<Lane>& groups,
+                                  int32_t count) {
+    constexpr uint32_t kLanes = 3 * kGroupsPerRepeat;
+    const GatherMaskParams params(1, (count + kGroupsPerRepeat - 1) / kGroupsPerRepeat,
+                                  kLanes * sizeof(Lane) / kBlockBytes, 0);
+    for (int32_t i = 0; i < 3; ++i) {
+      const auto pattern = patterns_.Get<PatternWord>()[i * kPatternBytes / sizeof(PatternWord)];
+      uint64_t kept = 0;
+      GatherMask(planes[i * plane_], groups, pattern, true, kLanes, params, kept);
+    }
+  }
+
+  /// Pattern i has every third bit set, starting at bit i.
+  __aicore__ inline void FillPatterns() {
+    constexpr uint64_t kEveryThirdBit = 0x9249249249249249;
+    constexpr int32_t kWords = kPatternBytes / sizeof(uint64_t);
+    for (int32_t i = 0; i < 3; ++i) {
+      for (int32_t word = 0; word < kWords; ++word) {
+        patterns_.Get<uint64_t>().SetValue(i * kWords + word, kEveryThirdBit << (i + 2 * word) % 3);
+      }
+    }
+  }
+
+  /// The byte of the planes that each lane of the groups comes from. Eight groups are three whole
+  /// blocks, from which the vector unit doubles the table until it is full.
+  __aicore__ inline void FillOffsets() {
+    const LocalTensor<int32_t> offsets = offsets_.Get<int32_t>();
+    constexpr int32_t kSize = sizeof(Lane);
+    constexpr int32_t kFirstGroups = 8;
+    for (int32_t i = 0; i < 3 * kFirstGroups; ++i) {
+      offsets.SetValue(i, (i % 3 * plane_ + i / 3) * kSize);
+    }
+    for (int32_t done = kFirstGroups; done < plane_; done *= 2) {
+      Adds(offsets[3 * done], offsets, done * kSize, 3 * Smaller(done, plane_ - done));
+    }
+  }
+
+  CrossTiling tiling_;
+  bool groupMode_;
+  int32_t plane_;
+  Source x1_, x2_;
+  Sink y_;
+  TQue<TPosition::VECIN, 1> x1Queue_, x2Queue_;
+  TQue<TPosition::VECOUT, 1> yQueue_;
+  Buffer product_, x1Planes_, x2Planes_, yPlanes_, halves_, lanePlanes_, patterns_, offsets_;
+};
+
+}  // namespace jumar_ops
+
+extern "C" __global__ __aicore__ void cross(GM_ADDR x1, GM_ADDR x2, GM_ADDR y, GM_ADDR workspace,
+                                            GM_ADDR tilingData) {
+  REGISTER_TILING_DEFAULT(jumar_ops::CrossTiling);
+  GET_TILING_DATA(tiling, tilingData);
+  AscendC::TPipe pipe;
+  jumar_ops::Cross<DTYPE_X1> kernel;
+  kernel.Init(pipe, x1, x2, y, tiling);
+  kernel.Process();
+}

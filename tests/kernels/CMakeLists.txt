@@ -1,0 +1,1 @@
+jumar_test(kernels_test engines_test.cpp tiling_test.cpp)
