@@ -1,0 +1,76 @@
+# Each target installs the packages that it needs, and says so first.
+
+GRAPH_COMPILER ?= ON
+CMAKE_FLAGS ?=
+
+# Paths stay relative or quoted, since the checkout's own may hold spaces.
+export PATH := $(CURDIR)/build/venv/bin:$(PATH)
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
+export CTEST_PARALLEL_LEVEL ?= $(shell nproc)
+export CTEST_OUTPUT_ON_FAILURE := 1
+
+WITH_SDK := ASCEND_HOME_PATH="$(CURDIR)/build/sdk" PYTHONPATH="$(CURDIR)/build/sdk/python/site-packages"
+EVERYTHING := -DJUMAR_TESTS=ON -DJUMAR_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/build/venv/bin/python"
+
+.PHONY: demo sdk everything test test-asan test-tsan test-large test-arm lint bench clean
+.NOTPARALLEL:
+
+# $(call build_sdk,CMAKE OPTIONS)
+define build_sdk
+scripts/install-packages build $(if $(filter ON,$(GRAPH_COMPILER)),mlir)
+cmake --preset release -DJUMAR_GRAPH_COMPILER=$(GRAPH_COMPILER) $(1) $(CMAKE_FLAGS)
+cmake --build build/release
+cmake --install build/release --prefix build/sdk
+endef
+
+demo: GRAPH_COMPILER := OFF
+demo: sdk
+	build/sdk/bin/jumar run examples/embedding.cpp
+
+sdk:
+	$(call build_sdk,-DJUMAR_TESTS=OFF -DJUMAR_PYTHON=OFF)
+
+# The SDK with the Python package, and the tests.
+everything: build/venv/has-test
+	scripts/install-packages test
+	$(call build_sdk,$(EVERYTHING))
+
+test: everything
+	ctest --test-dir build/release
+	$(WITH_SDK) pytest
+
+test-asan test-tsan: test-%:
+	scripts/install-packages build test
+	cmake --preset $* $(CMAKE_FLAGS)
+	cmake --build build/$*
+	ctest --test-dir build/$*
+
+test-large: everything
+	build/release/tests/native_test --gtest_also_run_disabled_tests --gtest_filter='*DISABLED*'
+
+test-arm:
+	scripts/install-packages build arm
+	cmake --preset arm64 $(CMAKE_FLAGS)
+	cmake --build build/arm64 --target native_test
+	ctest --test-dir build/arm64 -R native_test
+
+lint: everything build/venv/has-lint
+	scripts/install-packages lint
+	scripts/lint
+
+bench: build/venv/has-bench
+	scripts/install-packages bench
+	$(MAKE) everything
+	cmake --build build/release --target tiny_call
+	build/release/bin/tiny_call
+	$(WITH_SDK) python bench/compare.py --chart build/speed.svg
+
+clean:
+	rm -rf build
+
+build/venv/has-%: requirements/%.txt
+	scripts/install-packages test
+	test -x build/venv/bin/pip || python3 -m venv build/venv
+	@echo "Installing into build/venv: $$(xargs <$<)"
+	build/venv/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@

@@ -1,0 +1,5 @@
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(tiny_call EXCLUDE_FROM_ALL tiny_call.cpp)
+  target_link_libraries(tiny_call PRIVATE ascendcl nnopbase opapi benchmark::benchmark)
+endif()
