@@ -3,6 +3,7 @@ project(jumar VERSION 0.1.0 DESCRIPTION "An Ascend NPU in software" LANGUAGES C 
 
 option(JUMAR_TESTS "Build the tests" ON)
 option(JUMAR_GRAPH_COMPILER "Build the StableHLO compiler, if MLIR 19 is installed" ON)
+option(JUMAR_PYTHON "Build the Python package, for the interpreter Python_EXECUTABLE" OFF)
 option(JUMAR_WERROR "Treat warnings as errors" OFF)
 set(JUMAR_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
@@ -29,6 +30,9 @@ add_subdirectory(src/ophost)
 add_subdirectory(src/graph)
 add_subdirectory(src/cli)
 add_subdirectory(src/ops)
+if(JUMAR_PYTHON)
+  add_subdirectory(python)
+endif()
 
 include(cmake/Sdk.cmake)
 

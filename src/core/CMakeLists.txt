@@ -1,4 +1,5 @@
 target_sources(jumar PRIVATE
+  borrowed_threads.cpp
   copy.cpp
   dtype.cpp
   error.cpp

@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/borrowed_threads.h"
 #include "core/options.h"
 #include "core/shape.h"
 
@@ -161,7 +162,10 @@ Pool& pool() {
 
 }  // namespace
 
-int thread_count() { return options().threads; }
+int thread_count() {
+  const BorrowedThreads* borrowed = BorrowedThreads::current();
+  return borrowed != nullptr ? borrowed->count() : options().threads;
+}
 
 void parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t, int64_t)> work) {
   if (count <= 0) return;
@@ -169,7 +173,9 @@ void parallel_for(int64_t count, int64_t grain, FunctionRef<void(int64_t, int64_
     const int threads = thread_count();
     const int64_t step = std::max(grain, ceil_div(count, threads * kTasksPerThread));
     const auto task = [&](int64_t i) { work(i * step, std::min(count, (i + 1) * step)); };
-    if (pool().try_run(threads, ceil_div(count, step), task)) return;
+    const int64_t tasks = ceil_div(count, step);
+    if (const auto* borrowed = BorrowedThreads::current()) return borrowed->run(tasks, task);
+    if (pool().try_run(threads, tasks, task)) return;
   }
   work(0, count);
 }
