@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "graph/tensor.h"
-#include "register/tilingdata_base.h"
+#include "tiling/library_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace jumar::ophost {
@@ -57,6 +57,7 @@ JUMAR_SCRATCH_HELPERS(Floor)
 JUMAR_SCRATCH_HELPERS(Fmod)
 JUMAR_SCRATCH_HELPERS(Frac)
 JUMAR_SCRATCH_HELPERS(Gelu)
+JUMAR_SCRATCH_HELPERS(LayerNorm)
 JUMAR_SCRATCH_HELPERS(Lgamma)
 JUMAR_SCRATCH_HELPERS(Log)
 JUMAR_SCRATCH_HELPERS(Log10)
@@ -105,6 +106,40 @@ inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&,
 
 inline void GetArithProgressionMaxMinTmpSize(uint32_t& maxValue, uint32_t& minValue) {
   maxValue = minValue = 0;
+}
+
+inline void GetPadMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& maxValue,
+                                uint32_t& minValue) {
+  jumar::ophost::scratch_sizes(shape, typeSize, maxValue, minValue);
+}
+
+inline void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& shape,
+                                  uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue) {
+  jumar::ophost::scratch_sizes(shape, typeSize, maxValue, minValue);
+}
+
+inline bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& maxValue,
+                                    uint32_t& minValue, bool /*isBasicBlock*/ = false) {
+  jumar::ophost::scratch_sizes(shape, typeSize, maxValue, minValue);
+  return true;
+}
+
+inline uint32_t GetSoftMaxMaxTmpSize(const ge::Shape& shape, uint32_t typeSize,
+                                     bool /*isReuseSource*/) {
+  uint32_t most = 0;
+  uint32_t least = 0;
+  jumar::ophost::scratch_sizes(shape, typeSize, most, least);
+  return most;
+}
+
+inline uint32_t GetSoftMaxMinTmpSize(const ge::Shape&, uint32_t typeSize, bool isReuseSource) {
+  return GetSoftMaxMaxTmpSize(ge::Shape(), typeSize, isReuseSource);
+}
+
+/// Sorting keeps an 8-byte record for each element, twice.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count,
+                               uint32_t /*typeSize*/) {
+  return 16 * count;
 }
 
 }  // namespace AscendC

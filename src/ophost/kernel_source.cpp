@@ -58,12 +58,17 @@ std::vector<std::string> dtype_macros(const Definition& definition, size_t varia
 /// Appends the kernel's view of a host class, after those of the classes that it holds.
 void write_struct(const optiling::TilingDef& host_class, std::set<std::string>& written,
                   std::string& text) {
-  if (!written.insert(host_class.class_name()).second) return;
+  const bool is_the_librarys = host_class.class_name().starts_with("::");
+  if (is_the_librarys || !written.insert(host_class.class_name()).second) return;
   std::string members;
+  bool after_struct = false;
   for (const optiling::TilingDef::Field& field : host_class.fields()) {
     if (field.nested) write_struct(host_class.nested(field), written, text);
-    members += fmt::format("  {} {}{} = {{}};\n", field.type, field.name,
-                           field.count > 0 ? fmt::format("[{}]", field.count) : "");
+    // The library's structs are not padded as the host pads them.
+    members += fmt::format("  {}{} {}{} = {{}};\n",
+                           field.nested || after_struct ? "alignas(8) " : "", field.type,
+                           field.name, field.count > 0 ? fmt::format("[{}]", field.count) : "");
+    after_struct = field.nested;
   }
   text += fmt::format("\nstruct alignas({}) {} {{\n{}}};\n", optiling::TilingDef::kStructAlignment,
                       host_class.class_name(), members);

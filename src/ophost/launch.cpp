@@ -135,9 +135,9 @@ void launch_kernel(const KernelEntry& kernel, const Definition& definition, cons
   pass(user_workspace);
   pass(staging.upload(tiling.data.data(), tiling.data.size()));
 
-  aicore::run(
-      {definition.kernel_entry.c_str(), tiling.blocks, tiling.key, workspace, user_workspace},
-      aicore::Body([&] { kernel.run(arguments.data()); }));
+  aicore::run({definition.kernel_entry.c_str(), tiling.blocks, tiling.key, workspace,
+               user_workspace, call.always_auto_sync},
+              aicore::Body([&] { kernel.run(arguments.data()); }));
   staging.write_back();
 }
 

@@ -25,6 +25,9 @@ struct Call {
   Operands outputs;
   /// Optional ones may be left out. An Int serves as a Float, and an empty list as any list.
   std::map<std::string, AttributeValue> attributes = {};
+  /// For a kernel that is known to be compiled with automatic synchronisation, whatever the
+  /// options.
+  bool always_auto_sync = false;
 };
 
 struct TensorType {

@@ -57,7 +57,7 @@ std::optional<Path> resolve(const Include& include, const Path& includer, const 
   return std::nullopt;
 }
 
-std::optional<Path> nearby_folder_with(const Outline::Missing& header) {
+std::optional<Path> nearby_folder_with(const Outline::Reference& header) {
   const Path side = header.includer.parent_path().filename();  // op_host or op_kernel, usually
   const Path places[] = {"",         "op_kernel",     "op_host",    "include",        "inc",
                          "common",   "common" / side, "common/inc", "common/include", "utils",
@@ -78,8 +78,8 @@ std::optional<Path> nearby_folder_with(const Outline::Missing& header) {
 
 bool Outline::is_kernel() const {
   return has_launch() || mentions("__aicore__") || mentions("__global__") ||
-         std::ranges::any_of(sdk_headers, [](const std::string& header) {
-           return header.ends_with("kernel_operator.h");
+         std::ranges::any_of(sdk_headers, [](const Reference& header) {
+           return header.name.ends_with("kernel_operator.h");
          });
 }
 
@@ -95,7 +95,7 @@ Outline outline(const Path& source, const Paths& include_directories) {
       if (const std::optional<Path> header = resolve(include, file, include_directories)) {
         if (std::ranges::count(result.files, *header) == 0) result.files.push_back(*header);
       } else if (holds(sdk_root() / "include", include.name)) {
-        result.sdk_headers.push_back(include.name);
+        result.sdk_headers.push_back({include.name, file});
       } else if (include.quoted || include.name.starts_with("acl")) {
         result.missing.push_back({include.name, file});
       }
@@ -105,12 +105,21 @@ Outline outline(const Path& source, const Paths& include_directories) {
 }
 
 Paths add_nearby_includes(const Path& source, Paths known) {
+  const auto add = [&](const Path& folder) {
+    if (std::ranges::count(known, folder) == 0) known.push_back(folder);
+  };
   // A header that is found may include others that are not.
-  for (size_t before = 0, round = 0; round == 0 || before != known.size(); ++round) {
+  for (size_t before = SIZE_MAX; before != known.size();) {
     before = known.size();
-    for (const Outline::Missing& header : outline(source, known).missing) {
+    const Outline found = outline(source, known);
+    for (const Outline::Reference& header : found.missing) {
+      if (const std::optional<Path> folder = nearby_folder_with(header)) add(*folder);
+    }
+    // A project may have a log/log.h of its own. A copy of the vendor's would need the toolkit.
+    for (const Outline::Reference& header : found.sdk_headers) {
+      if (!header.name.starts_with("log/") && !header.name.starts_with("util/")) continue;
       const std::optional<Path> folder = nearby_folder_with(header);
-      if (folder && std::ranges::count(known, *folder) == 0) known.push_back(*folder);
+      if (folder && outline(*folder / header.name, {*folder}).missing.empty()) add(*folder);
     }
   }
   return known;

@@ -14,15 +14,15 @@ namespace jumar::toolchain {
 inline constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
 
 struct Outline {
-  struct Missing {
+  struct Reference {
     std::string name;
     Path includer;
   };
 
-  Paths files;                           ///< The source, then the user's headers that it reaches.
-  std::string text;                      ///< All of `files`, one after another.
-  std::vector<std::string> sdk_headers;  ///< As they are spelt.
-  std::vector<Missing> missing;          ///< Found nowhere, and not spelt like system headers.
+  Paths files;                         ///< The source, then the user's headers that it reaches.
+  std::string text;                    ///< All of `files`, one after another.
+  std::vector<Reference> sdk_headers;  ///< Found only in the SDK.
+  std::vector<Reference> missing;      ///< Found nowhere, and not spelt like system headers.
 
   bool mentions(std::string_view word) const { return text.find(word) != std::string::npos; }
   bool has_launch() const { return mentions("<<<"); }
@@ -32,8 +32,8 @@ struct Outline {
 
 Outline outline(const Path& source, const Paths& include_directories);
 
-/// `known`, plus folders near `source` that hold headers which it would otherwise miss. An
-/// operator's include path is set in build files that are written for the vendor's toolkit.
+/// `known`, plus folders near `source` that hold the headers which it names. An operator's
+/// include path is set in build files that are written for the vendor's toolkit.
 Paths add_nearby_includes(const Path& source, Paths known);
 
 }  // namespace jumar::toolchain

@@ -36,7 +36,7 @@ Path existing_file(const Path& file) {
 
 /// Only the headers that a unit includes, so that a change to another does not rebuild it.
 void add_generated_includes(Unit& unit, const Headers& headers) {
-  for (const Outline::Missing& wanted : outline(unit.source, unit.flags.includes).missing) {
+  for (const Outline::Reference& wanted : outline(unit.source, unit.flags.includes).missing) {
     if (const auto found = headers.find(wanted.name); found != headers.end()) {
       const std::string path = cache_text(found->first, found->second);
       unit.flags.includes.emplace_back(path.substr(0, path.size() - found->first.size() - 1));
@@ -47,7 +47,7 @@ void add_generated_includes(Unit& unit, const Headers& headers) {
 /// A source may include the launch header of its own kernel, which is not yet written.
 std::vector<Kernel> kernels_of(Unit unit) {
   Headers blanks;
-  for (const Outline::Missing& wanted : outline(unit.source, unit.flags.includes).missing) {
+  for (const Outline::Reference& wanted : outline(unit.source, unit.flags.includes).missing) {
     if (wanted.name.starts_with(kStubPrefix)) blanks[wanted.name] = "";
   }
   add_generated_includes(unit, blanks);

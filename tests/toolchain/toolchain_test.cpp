@@ -253,5 +253,13 @@ TEST_F(Workspace, NearbyHeadersAreFoundUpToTheRepositorysRoot) {
   EXPECT_EQ(add_nearby_includes(source, {}), (Paths{folder / "repo/include", folder / "repo"}));
 }
 
+TEST_F(Workspace, AProjectsOwnLogHeaderWinsUnlessItNeedsTheToolkit) {
+  const Path source = write("op/op_host/add.cpp", "#include <log/log.h>");
+  write("include/log/log.h", "#include <cstdio>");
+  EXPECT_EQ(add_nearby_includes(source, {}), Paths{folder / "include"});
+  write("include/log/log.h", "#include \"toolchain/slog.h\"");
+  EXPECT_TRUE(add_nearby_includes(source, {}).empty());
+}
+
 }  // namespace
 }  // namespace jumar::toolchain

@@ -26,6 +26,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) dims[axis] = shape[axis];
   tiling.shape.set_rank(shape.GetDimNum());
   tiling.shape.set_dims(dims);
+  AscendC::PadTilingFunc(ge::Shape({2, 8}), ge::Shape({2, 5}), 0, 4, tiling.pad);
   tiling.set_dtype(context->GetInputDesc(0)->GetDataType());
   tiling.set_partCount(context->GetIrInputInstanceInfo(2)->GetInstanceNum());
   tiling.set_firstSize(context->GetRequiredInputTensor(4)->GetData<int32_t>()[0]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "register/tilingdata_base.h"
+#include "tiling/tiling_api.h"
 
 namespace optiling {
 
@@ -18,6 +19,7 @@ TILING_DATA_FIELD_DEF_STRUCT(ProbeShape, shape);
 TILING_DATA_FIELD_DEF(float, ratio);
 TILING_DATA_FIELD_DEF(size_t, listSum);
 TILING_DATA_FIELD_DEF(ge::DataType, dtype);
+TILING_DATA_FIELD_DEF_STRUCT(PadTiling, pad);
 TILING_DATA_FIELD_DEF(int32_t, firstSize);
 TILING_DATA_FIELD_DEF(uint32_t, partCount);
 END_TILING_DATA_DEF;

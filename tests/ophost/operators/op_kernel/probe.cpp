@@ -35,7 +35,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR bias, GM_ADDR par
   out.SetValue(at++, data.listSum);
   out.SetValue(at++, data.shape.rank);
   out.SetValue(at++, data.shape.dims[1]);
-  out.SetValue(at++, data.dtype == ORIG_DTYPE_X);
+  out.SetValue(at++, data.dtype == ORIG_DTYPE_X && data.pad.srcOriWidth == 5);
   out.SetValue(at++, (AscendC::GetUserWorkspace(workspace) - AscendC::GetSysWorkSpacePtr()) >> 20);
 }
 
