@@ -122,3 +122,36 @@ constexpr int64_t sff0(uint64_t value) { return AscendC::ScalarGetSFFValue<0>(va
 constexpr int64_t sff1(uint64_t value) { return AscendC::ScalarGetSFFValue<1>(value); }
 constexpr int64_t bcnt0(uint64_t value) { return AscendC::ScalarGetCountOfValue<0>(value); }
 constexpr int64_t bcnt1(uint64_t value) { return AscendC::ScalarGetCountOfValue<1>(value); }
+
+// These four must give way to the standard library's and to a kernel's own functions of the same
+// name. Being templates with a parameter pack, they lose every tie.
+inline namespace jumar_builtins {
+
+template <typename A, typename B, typename... None>
+constexpr std::common_type_t<A, B> min(A a, B b, None... /*none*/) {
+  static_assert(sizeof...(None) == 0);
+  return AscendC::Std::min<std::common_type_t<A, B>>(a, b);
+}
+
+template <typename A, typename B, typename... None>
+constexpr std::common_type_t<A, B> max(A a, B b, None... /*none*/) {
+  static_assert(sizeof...(None) == 0);
+  return AscendC::Std::max<std::common_type_t<A, B>>(a, b);
+}
+
+template <typename T, typename... None>
+constexpr std::enable_if_t<std::numeric_limits<T>::is_specialized && sizeof...(None) == 0, T> abs(
+    T value, None... /*none*/) {
+  return value <= T(0) ? static_cast<T>(T(0) - value) : value;
+}
+
+/// Host code in the same file sees this too, so an integer's root is a double.
+template <typename T, typename... None,
+          typename Root = std::conditional_t<std::is_integral_v<T>, double, T>>
+std::enable_if_t<std::numeric_limits<T>::is_specialized && sizeof...(None) == 0, Root> sqrt(
+    T value, None... /*none*/) {
+  if constexpr (std::is_same_v<T, long double>) return __builtin_sqrtl(value);
+  return static_cast<Root>(__builtin_sqrt(static_cast<double>(value)));
+}
+
+}  // namespace jumar_builtins
