@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 
+#include "kernels/log.h"
 #include "kernels/tilings.h"
 #include "ops/ops.h"
 #include "ops/tensors.h"
@@ -14,13 +15,6 @@ using enum DType;
 using Keys = std::set<int>;
 /// Plans an operator for this output, and runs it.
 using Runner = std::function<void(const Tensor& out, Engine engine)>;
-
-/// What `action` writes to stderr, followed by the message of its error if it has one.
-std::string log_of(const std::function<void()>& action) {
-  testing::internal::CaptureStderr();
-  const std::string error = error_of(action);
-  return testing::internal::GetCapturedStderr() + (error == "no error" ? "" : "failed: " + error);
-}
 
 /// The largest size in [low, high] at which `property` is still as it is at `low`.
 int64_t last_alike(int64_t low, int64_t high, const std::function<int64_t(int64_t)>& property) {
@@ -45,6 +39,7 @@ class Engines : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
     options().check = CheckLevel::full;
+    options().auto_sync = false;  // Which must not reach the built-in kernels.
     options().fallback = Fallback::error;
     options().log = LogLevel::debug;
     options().soc = &soc_named(GetParam());
@@ -179,6 +174,8 @@ TEST_P(Cross, AgreeInBothModesAroundEveryBoundary) {
     const int64_t tile = tile_cross(dtype, {3, 100000}, 0).tileDataNum;
     for (const int64_t n : around({3, block, tile})) check(dtype, {2, 3, n});
     for (const int64_t n : around({cores(), 3 * cores()})) check(dtype, {n, 3, 5});
+    const int64_t per_pass = tile_cross(dtype, {100000, 3, 2}, 1).tilesPerPass;
+    for (const int64_t n : around({per_pass * cores()})) check(dtype, {n, 3, 2});
     const int64_t groups = tile_cross(dtype, {100000, 3}, 1).tileDataNum;
     for (const int64_t n : around({2, block, 128, groups, 3 * groups})) check(dtype, {n, 3});
     if (dtype == float16) check(dtype, {cores() * groups + 1, 3});
@@ -363,57 +360,6 @@ INSTANTIATE_TEST_SUITE_P(, Cross, kWith310B, name_of);
 INSTANTIATE_TEST_SUITE_P(, EmbeddingDenseGrad, kWith310P, name_of);
 INSTANTIATE_TEST_SUITE_P(, GatherV2, kWith310P, name_of);
 INSTANTIATE_TEST_SUITE_P(, RepeatInterleave, kWith310P, name_of);
-
-TEST(AicoreEngine, RefusesBadIndicesAndCountsInTheNativeEnginesWords) {
-  Draw draw(1);
-  const Tensor x = draw.floats(float32, {4, 3});
-  const Tensor out = draw.bytes(float32, {4, 3});
-  const Tensor index = draw.indices({4, 3}, 0, 3);
-  set_integer(index, {2, 0}, -5);
-  const Tensor column = {index.data, index.dtype, {4}, {index.strides[0]}};
-  const std::function<void(Engine)> calls[] = {
-      [&](Engine e) { ops::run(ops::plan_gather_elements(x, 0, index, out), e); },
-      [&](Engine e) { ops::run(ops::plan_gather_v2(x, 0, column, out), e); },
-      [&](Engine e) { ops::run(ops::plan_embedding_dense_grad(x, column, 4, 1, false, out), e); },
-      [&](Engine e) { ops::run(ops::plan_repeat_interleave(x, column, 0, 4, out), e); },
-  };
-  for (const auto& call : calls) {
-    const std::string error = error_of([&] { call(Engine::aicore); });
-    EXPECT_TRUE(mentions(error, "is -5"));
-    EXPECT_EQ(error, error_of([&] { call(Engine::native); }));
-  }
-}
-
-TEST(AicoreEngine, SaysOnceWhyACallRunsOnTheNativeEngine) {
-  const OptionsGuard guard;
-  options() = {};
-  Draw draw(1);
-  const auto cross = [&](DType dtype) {
-    const Tensor x = draw.floats(dtype, {3});
-    const Tensor out = draw.floats(dtype, {3});
-    ops::run(ops::plan_cross(x, x, 0, out), Engine::aicore);
-    EXPECT_EQ(float_at(out, {1}), 0);
-  };
-  EXPECT_EQ(log_of([&] { cross(float64); }),
-            "jumar: warning: Cross runs on the native engine: there is no kernel for float64\n");
-  EXPECT_EQ(log_of([&] { cross(float64); }), "");
-  options().soc = &soc_named("310p");
-  EXPECT_TRUE(mentions(log_of([&] { cross(float32); }), "no kernel for Ascend310P3"));
-  options().soc = &soc_named("910a");
-  EXPECT_TRUE(mentions(log_of([&] { cross(float32); }), "no kernel for Ascend910A"));
-  options().fallback = Fallback::error;
-  EXPECT_EQ(error_of([&] { cross(float32); }),
-            "the aicore engine cannot run this Cross: there is no kernel for Ascend910A");
-}
-
-TEST(RepeatInterleaveKernel, ChecksTheOutputSizeItself) {
-  Draw draw(1);
-  const ophost::Call call{{{draw.bytes(float32, {4})}, {draw.indices({4}, 2, 2)}},
-                          {{draw.bytes(float32, {7})}},
-                          {{"axis", int64_t{0}}, {"output_size", int64_t{7}}}};
-  EXPECT_TRUE(mentions(log_of([&] { ops::builtin_operator("repeat_interleave").run(call); }),
-                       "repeats add up to 8, but output_size is 7"));
-}
 
 }  // namespace
 }  // namespace jumar::test

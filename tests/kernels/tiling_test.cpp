@@ -59,11 +59,11 @@ TEST_F(Tiling, GatherElementsHoldsSlabsInUbIfTheyFitAndEnoughOfThemIsWanted) {
 }
 
 TEST_F(Tiling, CrossInNormalModeTilesEachInterval) {
-  // A vector needs 18 floats in the queues and one for a product: 184064 / 76, in whole 32s.
+  // A vector needs 18 floats in the queues and one for a product: 184064 / 76, in whole 128s.
   const auto tiling = tile_cross(float32, {5, 4, 3, 100, 50}, 2);
   EXPECT_EQ(tiling.loopTimes, 20);
   EXPECT_EQ(tiling.intervalNum, 5000);
-  EXPECT_EQ(tiling.tileDataNum, 2400);
+  EXPECT_EQ(tiling.tileDataNum, 2304);
   EXPECT_EQ(tiling.totalTileCount, 20 * 3);
   EXPECT_EQ(parts(tiling.tiles), (Triple{48, 1, 12}));
   EXPECT_EQ(tiling.blocks, 48);
@@ -71,6 +71,7 @@ TEST_F(Tiling, CrossInNormalModeTilesEachInterval) {
   const auto small = tile_cross(float32, {7, 3, 10}, 1);
   EXPECT_EQ(small.tileDataNum, 10);
   EXPECT_EQ(small.blocks, 7);
+  EXPECT_EQ(tile_cross(float32, {100000, 3, 10}, 1).tilesPerPass, 2304 / 16);
 }
 
 TEST_F(Tiling, CrossInGroupModeTilesTheTriples) {
@@ -86,11 +87,11 @@ TEST_F(Tiling, CrossInGroupModeTilesTheTriples) {
 
 TEST_F(Tiling, CrossBudgetsUbForEachDtype) {
   const auto tile_of = [](DType dtype) { return tile_cross(dtype, {3, 100000}, 0).tileDataNum; };
-  EXPECT_EQ(tile_of(int32), 2400);
-  EXPECT_EQ(tile_of(int16), 4832);    // 19 * 2 bytes a vector
-  EXPECT_EQ(tile_of(float16), 2400);  // 18 * 2, and 10 floats
-  EXPECT_EQ(tile_of(int8), 2848);     // 18, 3 halves and 10 int32
-  EXPECT_EQ(tile_of(uint8), 2848);
+  EXPECT_EQ(tile_of(int32), 2304);
+  EXPECT_EQ(tile_of(int16), 4736);    // 19 * 2 bytes a vector
+  EXPECT_EQ(tile_of(float16), 2304);  // 18 * 2, and 10 floats
+  EXPECT_EQ(tile_of(int8), 2816);     // 18, 3 halves and 10 int32
+  EXPECT_EQ(tile_of(uint8), 2816);
 }
 
 TEST_F(Tiling, EmbeddingDenseGradChoosesItsKeyByTheBytesOfARow) {

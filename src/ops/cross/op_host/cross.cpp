@@ -35,15 +35,17 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   tiling.loopTimes = Product(shape, 0, axis);
   const bool groupMode = tiling.intervalNum == 1;
 
-  // Planes are whole blocks even as bytes, and in group mode whole repeats.
-  const int64_t step = groupMode ? kGroupsPerRepeat : kBlockBytes;
   const int64_t budget = BytesPerVector(context->GetInputDesc(0)->GetDataType(), groupMode);
+  const int64_t capacity = RoundDown(platform.ubBytes / budget, kPlaneStep);
   const int64_t workUnits = groupMode ? tiling.loopTimes : tiling.intervalNum;
-  tiling.tileDataNum = std::min(RoundDown(platform.ubBytes / budget, step), workUnits);
-  tiling.planeLength = RoundUp(tiling.tileDataNum, step);
+  tiling.tileDataNum = std::min(capacity, workUnits);
   tiling.totalTileCount =
       CeilDiv(workUnits, tiling.tileDataNum) * (groupMode ? 1 : tiling.loopTimes);
   tiling.tiles = SplitEvenly(tiling.totalTileCount, platform.cores);
+
+  const int64_t pitch = RoundUp(tiling.tileDataNum, kBlockBytes / ElementBytes(context, 0));
+  tiling.tilesPerPass = std::min(capacity / pitch, LargestShare(tiling.tiles));
+  tiling.planeLength = RoundUp(tiling.tilesPerPass * pitch, kPlaneStep);
   return SetLaunch(context, 0, tiling.tiles.cores);
 }
 

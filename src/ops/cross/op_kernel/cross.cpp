@@ -29,15 +29,18 @@ class Cross {
     x1_.Init(x1, bytes);
     x2_.Init(x2, bytes);
     y_.Init(pipe, y);
+    // UB banks: two sources are read at once if they are 256 bytes out of step, and a destination
+    // is written meanwhile if it lies in another 64 KiB. Hence the skew, and the queues in between.
+    constexpr int64_t kSkew = 256;
+    if (Packs()) {
+      pipe.InitBuffer(x1Planes_, 3 * plane_ * sizeof(Wide) + kSkew);
+      pipe.InitBuffer(x2Planes_, 3 * plane_ * sizeof(Wide));
+    }
     pipe.InitBuffer(x1Queue_, kDoubleBuffer, 3 * plane_ * sizeof(Stored));
     pipe.InitBuffer(x2Queue_, kDoubleBuffer, 3 * plane_ * sizeof(Stored));
     pipe.InitBuffer(yQueue_, kDoubleBuffer, 3 * plane_ * sizeof(Stored));
+    if (Packs()) pipe.InitBuffer(yPlanes_, 3 * plane_ * sizeof(Wide));
     pipe.InitBuffer(product_, plane_ * sizeof(Wide));
-    if (kWidens || groupMode_) {
-      pipe.InitBuffer(x1Planes_, 3 * plane_ * sizeof(Wide));
-      pipe.InitBuffer(x2Planes_, 3 * plane_ * sizeof(Wide));
-      pipe.InitBuffer(yPlanes_, 3 * plane_ * sizeof(Wide));
-    }
     if constexpr (kIsByte) pipe.InitBuffer(halves_, 3 * plane_ * sizeof(Lane));
     if (!groupMode_) return;
     if constexpr (kWidens) pipe.InitBuffer(lanePlanes_, 3 * plane_ * sizeof(Lane));
@@ -49,43 +52,53 @@ class Cross {
 
   __aicore__ inline void Process() {
     const Share share = ShareOf(tiling_.tiles, GetBlockIdx());
-    for (int64_t number = share.begin; number < share.end; ++number) {
-      const Tile tile = TileAt(number);
-      CopyIn(x1_, x1Queue_, tile);
-      CopyIn(x2_, x2Queue_, tile);
-      Compute(tile.vectors);
-      CopyOut(tile);
+    for (int64_t number = share.begin; number < share.end; number += tiling_.tilesPerPass) {
+      const Pass pass = PassAt(number, Smaller(tiling_.tilesPerPass, share.end - number));
+      CopyIn(x1_, x1Queue_, pass);
+      CopyIn(x2_, x2Queue_, pass);
+      Compute(pass.vectors);
+      CopyOut(pass);
     }
   }
 
  private:
-  static constexpr int64_t kPatternBytes = 64;  // A bit for each of 3 * kGroupsPerRepeat lanes.
+  static constexpr int64_t kStoredBytes = sizeof(Stored);
+  static constexpr int64_t kPatternBytes = 64;  // A bit for each of 3 * kPlaneStep lanes.
 
-  struct Tile {
-    int64_t vectors;
-    int64_t offset;  ///< In bytes.
-    Rows rows;
+  /// What goes through UB at once: a tile, or several that are each a whole short interval.
+  struct Pass {
+    int64_t vectors;  ///< With those in the padding between its tiles.
+    int64_t offset;   ///< In bytes.
+    Rows rows;        ///< Of one component, or in group mode of all three.
   };
 
-  __aicore__ inline Tile TileAt(int64_t number) const {
-    constexpr int64_t kSize = sizeof(Stored);
-    const int64_t interval = tiling_.intervalNum;
+  /// Whether the planes differ from what is copied, in type or in layout.
+  __aicore__ inline bool Packs() const { return kWidens || groupMode_; }
+  __aicore__ inline int64_t Copies() const { return groupMode_ ? 1 : 3; }
+
+  __aicore__ inline Pass PassAt(int64_t number, int64_t tiles) const {
     if (groupMode_) {
+      constexpr int64_t kGroup = 3 * kStoredBytes;
       const int64_t first = number * tiling_.tileDataNum;
       const int64_t groups = Smaller(tiling_.tileDataNum, tiling_.loopTimes - first);
-      return {groups, 3 * first * kSize, {groups, 3 * kSize, 3 * kSize, 3 * kSize}};
+      return {groups, first * kGroup, {groups, kGroup, kGroup, kGroup}};
     }
+    const int64_t loopLength = 3 * tiling_.intervalNum;
     const int64_t tilesPerLoop = tiling_.totalTileCount / tiling_.loopTimes;
     const int64_t first = number % tilesPerLoop * tiling_.tileDataNum;
-    const int64_t count = Smaller(tiling_.tileDataNum, interval - first);
-    return {count,
-            (number / tilesPerLoop * 3 * interval + first) * kSize,
-            {3, count * kSize, interval * kSize, plane_ * kSize}};
+    const int64_t count = Smaller(tiling_.tileDataNum, tiling_.intervalNum - first);
+    const int64_t pitch = WholeBlocks(count * kStoredBytes);
+    return {(tiles - 1) * pitch / kStoredBytes + count,
+            (number / tilesPerLoop * loopLength + first) * kStoredBytes,
+            {tiles, count * kStoredBytes, loopLength * kStoredBytes, pitch}};
   }
 
-  __aicore__ inline void CopyIn(Source& from, TQue<TPosition::VECIN, 1>& queue, const Tile& tile) {
+  __aicore__ inline void CopyIn(Source& from, TQue<TPosition::VECIN, 1>& queue, const Pass& pass) {
     const Bytes x = queue.AllocTensor<uint8_t>();
-    from.Load(x, tile.offset, tile.rows);
+    for (int64_t i = 0; i < Copies(); ++i) {
+      from.Load(x[i * plane_ * kStoredBytes], pass.offset + i * tiling_.intervalNum * kStoredBytes,
+                pass.rows);
+    }
     queue.EnQue(x);
   }
 
@@ -95,8 +108,7 @@ class Cross {
     const LocalTensor<Stored> y = yQueue_.AllocTensor<Stored>();
     const LocalTensor<Wide> a = Unpack(x1, x1Planes_, count);
     const LocalTensor<Wide> b = Unpack(x2, x2Planes_, count);
-    const bool packs = kWidens || groupMode_;
-    const LocalTensor<Wide> c = packs ? yPlanes_.Get<Wide>() : y.template ReinterpretCast<Wide>();
+    const LocalTensor<Wide> c = Packs() ? yPlanes_.Get<Wide>() : y.template ReinterpretCast<Wide>();
     const LocalTensor<Wide> product = product_.Get<Wide>();
     for (int32_t i = 0; i < 3; ++i) {
       const int32_t next = (i + 1) % 3 * plane_;
@@ -107,17 +119,20 @@ class Cross {
     }
     x1Queue_.FreeTensor(x1);
     x2Queue_.FreeTensor(x2);
-    if (packs) Pack(y, c, count);
+    if (Packs()) Pack(y, c, count);
     yQueue_.EnQue(y);
   }
 
-  __aicore__ inline void CopyOut(const Tile& tile) {
+  __aicore__ inline void CopyOut(const Pass& pass) {
     Bytes y = yQueue_.DeQue<uint8_t>();
-    y_.Store(tile.offset, y, tile.rows);
+    for (int64_t i = 0; i < Copies(); ++i) {
+      y_.Store(pass.offset + i * tiling_.intervalNum * kStoredBytes, y[i * plane_ * kStoredBytes],
+               pass.rows);
+    }
     yQueue_.FreeTensor(y);
   }
 
-  /// The elements from the first of a tile to its last: as planes, and as it is copied.
+  /// The elements from the first of a pass to its last: as planes, and as it is copied.
   __aicore__ inline int32_t PlanarLength(int32_t count) const { return 2 * plane_ + count; }
   __aicore__ inline int32_t StoredLength(int32_t count) const {
     return groupMode_ ? 3 * count : PlanarLength(count);
@@ -164,8 +179,8 @@ class Cross {
     if constexpr (kIsByte) {
       // Casts saturate, but integers must wrap, so only the low byte is kept.
       const LocalTensor<uint32_t> bits = from.template ReinterpretCast<uint32_t>();
-      ShiftLeft(bits, bits, 24U, length);
-      ShiftRight(bits, bits, 24U, length);
+      ShiftLeft(x1Planes_.Get<uint32_t>(), bits, 24U, length);
+      ShiftRight(bits, x1Planes_.Get<uint32_t>(), 24U, length);
       SetDeqScale(static_cast<half>(1.0f));
       Cast(to, from, RoundMode::CAST_NONE, length);
     } else {
@@ -176,8 +191,8 @@ class Cross {
   /// Moves component i of each group to plane i.
   __aicore__ inline void Separate(const LocalTensor<Lane>& planes, const LocalTensor<Lane>& groups,
                                   int32_t count) {
-    constexpr uint32_t kLanes = 3 * kGroupsPerRepeat;
-    const GatherMaskParams params(1, (count + kGroupsPerRepeat - 1) / kGroupsPerRepeat,
+    constexpr uint32_t kLanes = 3 * kPlaneStep;
+    const GatherMaskParams params(1, (count + kPlaneStep - 1) / kPlaneStep,
                                   kLanes * sizeof(Lane) / kBlockBytes, 0);
     for (int32_t i = 0; i < 3; ++i) {
       const auto pattern = patterns_.Get<PatternWord>()[i * kPatternBytes / sizeof(PatternWord)];

@@ -65,7 +65,6 @@ class Runs {
     barrier.Wait();
     DataCopy(sums, published, cores * kSlot);
 
-    if (GetBlockIdx() > 0) return;
     int64_t total = 0;
     for (int64_t core = 0; core < cores; ++core) total += SumOf(core);
     ascendc_assert(total == tiling_->yRows, "repeats add up to %ld, but output_size is %ld\n",
