@@ -125,6 +125,12 @@ void Grid::run_block(Task& task) {
 
 void Grid::retire(Task& task) {
   failed_ |= !task.completed;
+  if (task.core.overdue != 0) {  // the other blocks would take as long to fail in the same way
+    next_block_ = launch.blocks;
+    for (const auto& other : live_) {
+      if (other->wait != Wait::kNone) other->verdict = Verdict::kAfterEffect;
+    }
+  }
   retired_progress_ += task.core.polling.stores + 1;
   if (!task.core.findings.empty()) findings_[task.core.block] = std::move(task.core.findings);
   std::erase_if(live_, [&](const auto& other) { return other.get() == &task; });

@@ -50,10 +50,10 @@ void CoreRaces::arrive(MeetingId meeting, const CoreClock& clock) {
   join(meetings_[meeting], clock);
 }
 
-void CoreRaces::leave(MeetingId meeting, CoreClock& clock) {
+std::vector<Outdated> CoreRaces::leave(MeetingId meeting, uint32_t block, CoreClock& clock) {
   const std::scoped_lock lock(mutex_);
-  if (const auto found = meetings_.find(meeting); found != meetings_.end())
-    join(clock, found->second);
+  if (meetings_.contains(meeting)) join(clock, meetings_[meeting]);
+  return std::exchange(outdated_[block], {});
 }
 
 /// Every write, and every read that lies near one, in order of address.
@@ -62,7 +62,7 @@ std::vector<CoreRaces::Entry> CoreRaces::contested_entries() const {
   std::vector<Entry> entries;
   for (const Segment& segment : segments_) {
     for (const Segment::Access& access : segment.accesses) {
-      if (access.touch != Touch::kRead) entries.push_back({&segment, &access});
+      if (is_write(access.touch)) entries.push_back({&segment, &access});
     }
   }
   std::ranges::stable_sort(entries, {}, by_address);
@@ -75,7 +75,7 @@ std::vector<CoreRaces::Entry> CoreRaces::contested_entries() const {
   const size_t writes = entries.size();
   for (const Segment& segment : segments_) {
     for (const Segment::Access& access : segment.accesses) {
-      if (access.touch != Touch::kRead) continue;
+      if (is_write(access.touch)) continue;
       const auto next = std::ranges::upper_bound(written, access.range.begin, {}, &Range::end);
       if (next != written.end() && next->overlaps(access.range))
         entries.push_back({&segment, &access});
@@ -91,7 +91,7 @@ void CoreRaces::confirm_polls() {
     const auto writes_flag = [&](const Segment& segment) {
       return segment.block != poll.block &&
              std::ranges::any_of(segment.accesses, [&](const Segment::Access& access) {
-               return access.touch != Touch::kRead && access.range.overlaps(poll.range);
+               return is_write(access.touch) && access.range.overlaps(poll.range);
              });
     };
     if (std::ranges::find(polling_lines_, poll.loc) == polling_lines_.end() &&
@@ -120,22 +120,24 @@ void CoreRaces::judge(const Entry& one, const Entry& other) {
   // The error goes to the writer; between two, to the plain one, and then to the later block.
   const auto blame = [](const Entry& entry) {
     const Touch touch = entry.access->touch;
-    return std::tuple(touch != Touch::kRead, !is_atomic(touch), entry.segment->block);
+    return std::tuple(is_write(touch), !is_atomic(touch), entry.segment->block);
   };
   const auto [party, culprit] =
       blame(one) < blame(other) ? std::pair(one, other) : std::pair(other, one);
-  const auto mentions_either = [&](const Finding& finding) {
-    return finding.loc == culprit.site().loc ||
-           (finding.loc == party.site().loc && finding.notes.front().loc == culprit.site().loc);
-  };
-  if (std::ranges::any_of(findings_, mentions_either) || is_excused(one) || is_excused(other))
-    return;
-
   const Site& site = culprit.site();
   const Touch touch = culprit.access->touch;
   const Touch party_touch = party.access->touch;
   const Range shared{std::max(one.range().begin, other.range().begin),
                      std::min(one.range().end, other.range().end)};
+  if (party_touch == Touch::kCached) {  // harmless unless the core uses the line again
+    return outdated_[party.segment->block].push_back({shared, site.loc});
+  }
+  const auto mentions_both = [&](const Finding& finding) {
+    return finding.loc == site.loc ||
+           (finding.loc == party.site().loc && finding.notes.front().loc == site.loc);
+  };
+  if (std::ranges::any_of(findings_, mentions_both) || is_excused(one) || is_excused(other)) return;
+
   const char* mend = "give each core its own range, or put SyncAll between the two";
   if (touch == Touch::kLine || party_touch == Touch::kLine) {
     mend =

@@ -25,6 +25,7 @@ struct Site {
 
 enum class Touch : uint8_t {
   kRead,
+  kCached,  // a line that the scalar cache holds as the segment ends
   kWrite,
   kAtomicAdd,
   kAtomicMax,
@@ -33,16 +34,18 @@ enum class Touch : uint8_t {
   kUnflushed,    // a scalar store of an earlier segment that is still in the cache
   kLine,         // the cache line around either of those two
 };
-inline constexpr size_t kTouches = 8;
+inline constexpr size_t kTouches = 9;
 
 constexpr bool is_atomic(Touch touch) {
   return touch >= Touch::kAtomicAdd && touch <= Touch::kAtomicMin;
 }
 
+constexpr bool is_write(Touch touch) { return touch >= Touch::kWrite; }
+
 constexpr bool conflict(Touch a, Touch b) {
-  if (a == b) return a != Touch::kRead && !is_atomic(a);
+  if (is_write(a) && is_write(b)) return a != b || !is_atomic(a);
   // A line that is written back harms other writers, but not readers of its other bytes.
-  return std::min(a, b) != Touch::kRead || std::max(a, b) != Touch::kLine;
+  return is_write(std::max(a, b)) && std::max(a, b) != Touch::kLine;
 }
 
 /// Entry `b` is the latest segment of block `b` that is known to have ended.
@@ -70,6 +73,12 @@ struct Poll {
   Range range;
 };
 
+/// Bytes that a core held in its scalar cache while another wrote them.
+struct Outdated {
+  Range range;
+  Loc writer;
+};
+
 class CoreRaces {
  public:
   explicit CoreRaces(const Grid& grid) : grid_(grid) {}
@@ -78,7 +87,8 @@ class CoreRaces {
   void add(Segment segment);
   void add(const Poll& poll);
   void arrive(MeetingId meeting, const CoreClock& clock);
-  void leave(MeetingId meeting, CoreClock& clock);
+  /// Returns what a full barrier has found outdated in the core's cache.
+  std::vector<Outdated> leave(MeetingId meeting, uint32_t block, CoreClock& clock);
 
   /// Compares and forgets the segments so far, which must precede all later ones.
   void compare();
@@ -97,6 +107,7 @@ class CoreRaces {
   std::vector<Poll> polls_;
   std::vector<Loc> polling_lines_;
   std::map<MeetingId, CoreClock> meetings_;
+  std::map<uint32_t, std::vector<Outdated>> outdated_;
   std::vector<Finding> findings_;
 };
 

@@ -63,7 +63,20 @@ class Definedness final : public Observer {
 
   void on_move(const Instruction& instruction, const std::function<void(uint8_t*)>& move) override {
     const Operand& destination = instruction.operands.front();
-    if (move_is_tainted_ || !is_defined(destination)) move(shadow_.get());
+    if (!move_is_tainted_ && is_defined(destination)) return;
+    // Fresh bytes carry this instruction's name while they travel, as their first reader.
+    std::vector<std::pair<Range, State>> marked;
+    for (const Operand& source : instruction.operands.subspan(1)) {
+      const Range hull = hull_of(source);
+      const void* fresh = std::memchr(&shadow_[hull.begin], kFresh, hull.size());
+      if (source.use != Use::kRead || fresh == nullptr || hull.overlaps(hull_of(destination)))
+        continue;
+      const uint64_t at = static_cast<const State*>(fresh) - shadow_.get();
+      marked.emplace_back(hull, derive(instruction.name, source, at, instruction.loc));
+      replace(hull, kFresh, marked.back().second);
+    }
+    move(shadow_.get());
+    for (const auto& [hull, state] : marked) replace(hull, state, kFresh);
   }
 
   void on_control(const char* name, const Operand& operand, Loc loc) override {
@@ -74,6 +87,10 @@ class Definedness final : public Observer {
   void set(Range range, State state) { std::memset(&shadow_[range.begin], state, range.size()); }
   void set(const Operand& operand, State state) {
     for_each_range(operand, [&](Range range) { set(range, state); });
+  }
+
+  void replace(Range range, State from, State to) {
+    std::replace(&shadow_[range.begin], &shadow_[range.begin] + range.size(), from, to);
   }
 
   bool is_defined(Range range) const {

@@ -93,7 +93,7 @@ class Races final : public Observer {
   }
 
   void on_arrive(MeetingId meeting) override {
-    end_segment();
+    end_segment(cache_.contents());
     CoreClock clock = after_;
     clock.resize(std::max<size_t>(clock.size(), core_.block + 1));
     clock[core_.block] = segment_ - 1;
@@ -102,7 +102,8 @@ class Races final : public Observer {
 
   void on_leave(MeetingId meeting, Loc /*loc*/) override {
     end_segment();
-    shared_.leave(meeting, after_);
+    for (const Outdated& part : shared_.leave(meeting, core_.block, after_))
+      cache_.outdate(part.range, part.writer);
     ++generation_;
     last_poll_ = {};
     for (Site& site : sites_) site.first_use = 0;
@@ -180,14 +181,15 @@ class Races final : public Observer {
     if (sites_[site].first_use == 0) sites_[site].first_use = core_.instructions;
     sites_[site].last_use = core_.instructions;
     const Range hull = hull_of(operand);
-    if (!operand.writes()) {
-      last_read_ = site;
-      if (pipe == Pipe::kScalar) check_stale(instruction, operand, hull, site);
-      return;
-    }
+    if (!operand.writes()) last_read_ = site;
     // A core that polls for this store shows itself only if it gets there first.
-    if (first_ever && hull.size() <= kMaxFlagBytes && has_others()) core_.grid.give_way(core_);
-    if (pipe == Pipe::kScalar) cache_.store(hull, {site, generation_});
+    if (first_ever && operand.writes() && hull.size() <= kMaxFlagBytes && has_others())
+      core_.grid.give_way(core_);
+    if (pipe != Pipe::kScalar) return;
+    const ScalarCache::Fill now{site, generation_};
+    if (const auto stale = operand.writes() ? cache_.store(hull, now) : cache_.load(hull, now)) {
+      report_stale(instruction, operand, hull, *stale);
+    }
   }
 
   bool has_others() const { return core_.grid.launch.blocks > 1; }
@@ -216,7 +218,7 @@ class Races final : public Observer {
   }
 
   /// Hands the accesses to global memory since the last synchronisation over for comparison.
-  void end_segment() {
+  void end_segment(const std::vector<Span>& cached = {}) {
     Segment segment{core_.block, segment_++};
     const auto add = [&](const Span& span, Touch touch) {
       segment.accesses.push_back({span.range, span.site, touch});
@@ -230,6 +232,7 @@ class Races final : public Observer {
         gm_.maps[i].for_each([&](const Span& span) { add(span, kKinds[i].touch); });
       }
       for (const Span& span : unflushed_) add(span, Touch::kUnflushed);
+      for (const Span& span : cached) add(span, Touch::kCached);
     }
     gm_ = {};
     unflushed_.clear();
@@ -275,24 +278,28 @@ class Races final : public Observer {
     });
   }
 
-  void check_stale(const Instruction& instruction, const Operand& operand, Range range,
-                   uint32_t site) {
-    const auto fill = cache_.load(range, {site, generation_});
-    if (!fill) return;
-    const bool own_copy =
-        std::ranges::any_of(std::span(gm_.maps).subspan(kPlainStore),
-                            [&](const SpanMap& map) { return map.find(range).has_value(); });
+  void report_stale(const Instruction& instruction, const Operand& operand, Range range,
+                    const ScalarCache::Stale& stale) {
+    Loc writer = stale.writer;
+    Fault fault = has_others() ? Fault::kCoreRace : Fault::kPipeRace;
+    for (const SpanMap& stores : std::span(gm_.maps).subspan(kPlainStore)) {
+      if (const std::optional<Span> own = stores.find(range); own && stale.writer.file == nullptr) {
+        writer = sites_[own->site].loc;
+        fault = Fault::kPipeRace;
+      }
+    }
     // Without a synchronisation in between, the comparison of the cores names both parties.
-    if (!own_copy && fill->generation == generation_) return;
-    const Fault fault = own_copy || !has_others() ? Fault::kPipeRace : Fault::kCoreRace;
+    if (writer.file == nullptr && stale.fill.generation == generation_) return;
     if (is_reported(fault, instruction.loc)) return;
-    report({fault,
-            instruction.loc,
-            fmt::format("{} from the scalar cache, but {} has changed it since",
-                        describe_access(instruction, operand, range),
-                        fault == Fault::kPipeRace ? "a copy" : "another core"),
-            {{sites_[fill->site].loc, "its line entered the cache here"},
-             {{}, "call DataCacheCleanAndInvalid before reading it"}}});
+    Finding finding{fault,
+                    instruction.loc,
+                    fmt::format("{} through the scalar cache, but {} has changed its line since",
+                                describe_access(instruction, operand, range),
+                                fault == Fault::kPipeRace ? "a copy" : "another core"),
+                    {{sites_[stale.fill.site].loc, "the line entered the cache here"}}};
+    if (writer.file != nullptr) finding.notes.push_back({writer, "memory is written here"});
+    finding.notes.push_back({{}, "call DataCacheCleanAndInvalid before using the line again"});
+    report(std::move(finding));
   }
 
   Core& core_;

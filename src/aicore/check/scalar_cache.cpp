@@ -15,6 +15,13 @@ constexpr size_t kMaxDirtySpans = 1 << 15;
   }
 }
 
+/// A bit for each byte of `range` in the line at `line`.
+uint64_t bytes_in(uint64_t line, Range range) {
+  const uint64_t begin = std::max(range.begin, line);
+  const uint64_t end = std::min(range.end, line + kCacheLineBytes);
+  return begin < end ? UINT64_MAX >> (kCacheLineBytes - (end - begin)) << (begin - line) : 0;
+}
+
 }  // namespace
 
 ScalarCache::Line& ScalarCache::slot(uint64_t address) {
@@ -27,36 +34,58 @@ ScalarCache::Line& ScalarCache::fetch(uint64_t address, Fill now) {
   if (const uint64_t start = address - address % kCacheLineBytes; line.address != start) {
     line.address = start;
     line.compared = UINT64_MAX;
+    line.outdated = 0;
     line.fill = now;
     snapshot(line.data.data(), start);
   }
   return line;
 }
 
-std::optional<ScalarCache::Fill> ScalarCache::load(Range range, Fill now) {
+std::optional<ScalarCache::Stale> ScalarCache::load(Range range, Fill now) {
   Line& line = fetch(range.begin, now);
-  for (uint64_t at = range.begin; at < std::min(range.end, line.address + kCacheLineBytes); ++at) {
-    const uint64_t index = at - line.address;
-    if ((line.compared >> index & 1) != 0 && line.data[index] != *reinterpret_cast<uint8_t*>(at)) {
-      line.address = 0;
-      return line.fill;
-    }
+  const uint64_t bytes = bytes_in(line.address, range);
+  const bool outdated = (line.outdated & bytes) != 0;
+  // Between barriers, and for this core's own copies, the values tell.
+  bool differs = false;
+  for (uint64_t rest = bytes & line.compared; rest != 0; rest &= rest - 1) {
+    const int index = std::countr_zero(rest);
+    differs |= line.data[index] != *reinterpret_cast<const uint8_t*>(line.address + index);
   }
-  return std::nullopt;
+  if (!outdated && !differs) return std::nullopt;
+  line.address = 0;
+  return Stale{line.fill, outdated ? line.writer : Loc{}};
 }
 
-void ScalarCache::store(Range range, Fill now) {
-  fetch(range.begin, now);
+std::optional<ScalarCache::Stale> ScalarCache::store(Range range, Fill now) {
+  Line& line = fetch(range.begin, now);
+  const bool stale = (std::exchange(line.outdated, 0) & ~bytes_in(line.address, range)) != 0;
   forget(range);
   if (dirty_.size() > kMaxDirtySpans) dirty_.clear();
   dirty_.assign({range, 1, now.site});
+  return stale ? std::optional(Stale{line.fill, line.writer}) : std::nullopt;
+}
+
+void ScalarCache::outdate(Range range, Loc writer) {
+  Line& line = slot(range.begin);
+  line.outdated |= bytes_in(line.address, range);
+  line.writer = writer;
 }
 
 void ScalarCache::forget(Range range) {
-  for (uint64_t at = range.begin; at < range.end; ++at) {
-    Line& line = slot(at);
-    if (at - line.address < kCacheLineBytes) line.compared &= ~(uint64_t{1} << (at - line.address));
+  for (const uint64_t address : {range.begin, range.end - 1}) {
+    Line& line = slot(address);
+    line.compared &= ~bytes_in(line.address, range);
   }
+}
+
+std::vector<Span> ScalarCache::contents() const {
+  std::vector<Span> spans;
+  if (!lines_) return spans;
+  for (const Line& line : *lines_) {
+    if (line.address != 0)
+      spans.push_back({{line.address, line.address + kCacheLineBytes}, 0, line.fill.site});
+  }
+  return spans;
 }
 
 void ScalarCache::flush(Range range) {

@@ -20,15 +20,26 @@ class ScalarCache {
     uint32_t generation = 0;  // how often the core had waited for others by then
   };
 
-  /// Returns the line's fill if the cache would give other bytes than memory now holds.
-  std::optional<Fill> load(Range range, Fill now);
-  void store(Range range, Fill now);
+  /// A line that no longer matches memory.
+  struct Stale {
+    Fill fill;
+    Loc writer{};  // on another core, if that is known
+  };
+
+  /// These two return the line if it is stale: in the bytes that are loaded, or in others that a
+  /// store would write back.
+  std::optional<Stale> load(Range range, Fill now);
+  std::optional<Stale> store(Range range, Fill now);
+  /// Notes that another core has written part of a line while it was here.
+  void outdate(Range range, Loc writer);
   /// Stops comparing these bytes, which the kernel may change unseen.
   void forget(Range range);
   void flush(Range range);
 
   /// The stores that have not been written back.
   const SpanMap& dirty() const { return dirty_; }
+  /// The lines that it holds.
+  std::vector<Span> contents() const;
 
  private:
   static constexpr size_t kLines = 512;  // 32 KiB
@@ -36,6 +47,8 @@ class ScalarCache {
   struct Line {
     uint64_t address = 0;
     uint64_t compared = 0;  // a bit for each byte of `data` that is a copy of memory
+    uint64_t outdated = 0;  // likewise, for each that `writer` has written since
+    Loc writer;
     Fill fill;
     std::array<uint8_t, kCacheLineBytes> data;
   };
