@@ -191,6 +191,20 @@ Paths compile_with(const Unit& unit, const Invocation& call, const Command& step
   return inputs;
 }
 
+/// The archives that `-L DIR` and `-lNAME` can stand for. Unlike a shared library's, their code
+/// becomes part of the result.
+Paths archives_in(const Command& flags) {
+  Paths archives;
+  for (size_t at = 0; at + 1 < flags.size(); ++at) {
+    for (const std::string& flag : flags) {
+      if (flags[at] != "-L" || !flag.starts_with("-l")) continue;
+      const Path archive = Path(flags[at + 1]) / fmt::format("lib{}.a", flag.substr(2));
+      if (fs::exists(archive)) archives.push_back(archive);
+    }
+  }
+  return archives;
+}
+
 }  // namespace
 
 std::string compiler_name() {
@@ -247,7 +261,9 @@ Path link(const Paths& objects, Output output, const Command& flags) {
   return cached(recipe(command), output == Output::library ? ".so" : ".out",
                 [&](const Path& draft) {
                   run(command + Command{"-o", draft});
-                  return objects;
+                  Paths inputs = archives_in(flags);
+ inputs.insert(inputs.end(), objects.begin(), objects.end());
+ return inputs;
                 })
       .path;
 }

@@ -29,7 +29,7 @@ def test_a_new_operator_runs_clean_as_it_stands(jumar, started):
 
 def test_new_keeps_what_exists_and_refuses_bad_names(jumar, started):
     assert "already exists" in jumar("op", "new", "ScaledAdd", cwd=started.parent).stderr
-    for name in ["3d", "a-b", "../up", "加法", "_"]:
+    for name in ["3d", "a-b", "../up", "加法", "_", "Xor"]:
         assert "cannot name an operator" in jumar("op", "new", name, cwd=started.parent).stderr
     assert [path.name for path in started.parent.iterdir()] == ["scaled_add"]
 
