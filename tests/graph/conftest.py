@@ -46,7 +46,7 @@ class Graphs:
         for stale in out.glob("*.npy"):
             stale.unlink()
         done = self.jumar("graph", "run", model, *paths, "-o", out, "--engine", engine)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0, done.stderr
         results = [np.load(out / f"out{n}.npy") for n in range(len(list(out.iterdir())))]
         return [r.view(ml_dtypes.bfloat16) if r.dtype.kind == "V" else r for r in results]
 

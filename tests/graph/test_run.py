@@ -28,6 +28,15 @@ def test_format_version_1(runner, engine):
     np.testing.assert_array_equal(added, ADDED, strict=True)
 
 
+def test_the_aicore_engine_launches_both_kernels(jumar, files, tmp_path):
+    flags = ["--engine", "aicore", "--fallback", "error", "--profile", tmp_path / "trace.json"]
+    done = jumar("graph", "run", MODEL, *files, "-o", tmp_path, *flags)
+    assert done.returncode == 0, done.stderr
+    trace = (tmp_path / "trace.json").read_text().lower().replace("_", "")
+    assert "gatherv2" in trace
+    assert "embeddingdensegrad" in trace
+
+
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
 @pytest.mark.parametrize("dtype", ["<f4", ">f4"])
 @pytest.mark.parametrize("order", ["C", "F"])

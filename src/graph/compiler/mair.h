@@ -59,7 +59,8 @@ mlir::RankedTensorType infer_type(const Application& application);
 mlir::LogicalResult verify_operator(mlir::Operation* op);
 mlir::OpFoldResult fold_constants(mlir::Operation* op);
 
-// The traits of mair.td.
+// The traits of mair.td. mlir::Op constructs them, so their constructors cannot be private.
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility)
 
 template <class Op>
 struct GeOperator : mlir::OpTrait::TraitBase<Op, GeOperator> {
@@ -72,6 +73,8 @@ struct GeOperator : mlir::OpTrait::TraitBase<Op, GeOperator> {
 
 template <class Op>
 struct Broadcasts : mlir::OpTrait::TraitBase<Op, Broadcasts> {};
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace jumar::mair
 
