@@ -192,5 +192,15 @@ TEST(Scalars, CastAndCountBits) {
   EXPECT_EQ(AlignUp(33, 32), 64);
 }
 
+TEST(Scalars, BuiltInsKeepTheirArgumentsType) {
+  EXPECT_EQ(abs(-1.5F), 1.5F);
+  EXPECT_EQ(abs(half(-1.5F)).ToFloat(), 1.5F);
+  EXPECT_EQ(abs(INT64_MIN + 1), INT64_MAX);
+  EXPECT_EQ(max(1, int64_t{1} << 40), int64_t{1} << 40);
+  EXPECT_EQ(min(0.5F, 2), 0.5F);
+  EXPECT_EQ(sqrt(2.0F), std::sqrt(2.0F));
+  EXPECT_EQ(sqrt(2), std::sqrt(2.0));
+}
+
 }  // namespace
 }  // namespace jumar::vec::testing

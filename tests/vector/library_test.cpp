@@ -81,6 +81,7 @@ TEST(Math, Functions) {
     BINARY(Fmod, std::fmod(x, y));
     BINARY(Hypot, std::hypot(x, y));
     BINARY(ReGlu, x * (y < 0 ? 0 : y));
+    CHECK(SwiGLU, x * y * static_cast<double>(logistic(2 * y)), m.tensor<T>(1), m.tensor<T>(2), 2);
     CHECK(Power, x * x * x, m.tensor<T>(1), 3);
     CHECK(Power, std::exp2(x), 2, m.tensor<T>(1));
   });
@@ -296,6 +297,24 @@ TEST(Layout, FillWritesExactlyItsCount) {
     EXPECT_EQ(memory[i], i < 3 || i >= 93 ? 1 : i >= 10 && i < 15 ? 0 : 7);
   EXPECT_NE(findings_of([&] { InitGlobalMemory(tensor, 101, 0); }).find("gm-out-of-bounds"),
             std::string::npos);
+  GmFree(memory);
+}
+
+TEST(Intrinsics, CopyThroughRawPointers) {
+  auto* memory = static_cast<int32_t*>(GmAlloc(128 * sizeof(int32_t)));
+  for (int i = 0; i < 128; ++i) memory[i] = i;
+  on_core([&] {
+    const Memory m;
+    // Rows of 3 from every fifth element; then every second row, twice over.
+    copy_gm_to_ubuf_align_b32(m.pointer<int32_t>(0), memory + 1, 0, 4, 12, 0, 0, 8, 0);
+    pipe_barrier(PIPE_ALL);
+    copy_ubuf_to_ubuf(m.pointer<int32_t>(1), m.pointer<int32_t>(0), 0, 2, 1, 1, 0);
+    pipe_barrier(PIPE_ALL);
+    copy_ubuf_to_gm_align_b32(memory + 64, m.pointer<int32_t>(1), 0, 2, 12, 0, 0, 0, 0);
+    copy_ubuf_to_gm(memory + 96, m.pointer<int32_t>(1), 0, 2, 1, 0, 1);
+  });
+  EXPECT_EQ(std::vector(memory + 64, memory + 71), (std::vector{1, 2, 3, 11, 12, 13, 70}));
+  EXPECT_EQ((std::vector{memory[96], memory[104], memory[112]}), (std::vector{1, 104, 11}));
   GmFree(memory);
 }
 

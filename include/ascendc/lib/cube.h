@@ -4,9 +4,10 @@
 
 #include "ascendc/core/types.h"
 
-#define JUMAR_CUBE_REFUSAL(Name)                                                           \
-  "jumar does not implement " #Name ": it needs the cube unit, and only vector cores are " \
-                                    "simulated"
+#define JUMAR_CUBE_REFUSAL(Name)                         \
+  "jumar does not implement " #Name                      \
+  ": it needs the cube unit, and only vector cores are " \
+  "simulated"
 
 enum class CubeFormat : uint8_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
 

@@ -92,6 +92,10 @@ JUMAR_FORM(Exp, kExp, (uint8_t taylorExpandLevel, bool isReuseSource = false),
            (const LocalTensor<T>& src, const jumar::vec::Temporary&, int32_t count), first(count),
            (arg(src)))
 
+JUMAR_FORMS(SwiGLU, kSwiGlu, (bool isReuseSource = false),  // src0 * Swish(src1)
+            (const LocalTensor<T>& src, const LocalTensor<T>& src1, float beta),
+            (arg(src), arg(src1), beta))
+
 JUMAR_FORM(Swish, kSwish, (bool isReuseSource = false),
            (const LocalTensor<T>& src, int32_t count, jumar::vec::Same<T> beta), first(count),
            (arg(src), scalar(beta)))

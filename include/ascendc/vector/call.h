@@ -80,6 +80,7 @@ struct Call {
   Arg dst;
   Arg src0{};
   Arg src1{};
+  float factor = 1;  // a constant of a library function with two tensors
 };
 
 template <typename T, typename U>
@@ -117,7 +118,7 @@ enum class Op : uint8_t {
   kXor, kSign, kFloor, kCeil, kRound, kTrunc, kFrac, kPower, kFmod, kHypot, kLog2, kLog10,
   kSin, kCos, kTan, kAsin, kAcos, kAtan, kSinh, kCosh, kTanh, kAsinh, kAcosh, kAtanh,
   kErf, kErfc, kLgamma, kDigamma,
-  kSigmoid, kSilu, kSwish, kGelu, kFasterGelu, kFasterGeluV2, kGeGlu, kReGlu,
+  kSigmoid, kSilu, kSwish, kGelu, kFasterGelu, kFasterGeluV2, kGeGlu, kReGlu, kSwiGlu,
 };
 // clang-format on
 

@@ -18,7 +18,7 @@ struct Rule {
   Types types;         // of the sources
   Types results = {};  // of the destination, where it need not be that of the sources
   uint8_t steps = 1;   // an estimate of the instructions that it stands for
-  double (*function)(double, double) = nullptr;
+  double (*function)(double x, double y, double factor) = nullptr;
 };
 
 double digamma(double x) {
@@ -50,10 +50,11 @@ double parabolic_gelu(double x) {
   return x * (std::copysign(1, x) * (0.5 - 0.1444 * distance * distance) + 0.5);
 }
 
-#define JUMAR_FUNCTION(steps, ...)                                                                 \
-  Rule {                                                                                           \
-    kFloats, {}, steps,                                                                            \
-        []([[maybe_unused]] double x, [[maybe_unused]] double y) -> double { return __VA_ARGS__; } \
+#define JUMAR_FUNCTION(steps, ...)                                           \
+  Rule {                                                                     \
+    kFloats, {}, steps,                                                      \
+        []([[maybe_unused]] double x, [[maybe_unused]] double y,             \
+           [[maybe_unused]] double factor) -> double { return __VA_ARGS__; } \
   }
 
 Rule rule_of(Op op) {
@@ -111,6 +112,7 @@ Rule rule_of(Op op) {
     case Op::kFasterGelu: return JUMAR_FUNCTION(10, x * sigmoid(1.702 * x));
     case Op::kFasterGeluV2: return JUMAR_FUNCTION(12, parabolic_gelu(x));
     case Op::kGeGlu: return JUMAR_FUNCTION(16, x * gelu(y));
+    case Op::kSwiGlu: return JUMAR_FUNCTION(10, x * y * sigmoid(y * factor));
     case Op::kReGlu: return JUMAR_FUNCTION(2, x * std::max(y, 0.0));
     default: return {kFloats};
   }
@@ -203,7 +205,8 @@ void elementwise(Op op, const Call& call) {
     if (rule.function == nullptr) {
       compute_floats(op, results, x, y, count);
     } else {
-      for (size_t i = 0; i < count; ++i) results[i] = static_cast<float>(rule.function(x[i], y[i]));
+      for (size_t i = 0; i < count; ++i)
+        results[i] = static_cast<float>(rule.function(x[i], y[i], call.factor));
     }
     store_floats(type, results, dst, count);
   });
