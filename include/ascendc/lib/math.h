@@ -17,6 +17,10 @@ Mask all_of(const AscendC::LocalTensor<T>& tensor) {
 
 namespace AscendC {
 
+// Constants of the vendor's library that kernels borrow.
+inline constexpr float PI = 3.14159265358979F;
+inline constexpr int32_t TWO = 2;
+
 // The four forms of a function whose sources are `parameters`, which make the `arguments` of a
 // call.
 #define JUMAR_LIST(...) __VA_ARGS__

@@ -18,6 +18,7 @@ inline constexpr int32_t BLOCK_CUBE = 16;
 inline constexpr int32_t DEFAULT_C0_SIZE = 32;
 inline constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 inline constexpr int32_t MRG_SORT_ELEMENT_LEN = 4;
+inline constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 inline constexpr int32_t B8_BYTE_SIZE = 1;
 inline constexpr int32_t B16_BYTE_SIZE = 2;
 inline constexpr int32_t B32_BYTE_SIZE = 4;
