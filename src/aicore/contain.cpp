@@ -118,9 +118,9 @@ void Containment::handle(int signal, siginfo_t* info, void* context) {
     if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &previous_actions) {
       return pass_on(signal, info, context);
     }
-    if (self == nullptr || ++self->ticks_ <= kTicksPerTimeout) return;
-    self->core_.overdue = 1;
-    if (self->ticks_ <= kTicksPerTimeout + kTicksOfGrace) return;
+    if (self == nullptr || ++self->core_.idle_ticks <= kTicksPerTimeout) return;
+    self->core_.overdue = true;
+    if (self->core_.idle_ticks <= kTicksPerTimeout + kTicksOfGrace) return;
   } else if (self == nullptr) {
     return pass_on(signal, info, context);
   }
@@ -178,7 +178,8 @@ Finding Containment::explain_signal() const {
 Finding overdue_finding(Loc loc) {
   return {Fault::kDeadlock,
           loc,
-          fmt::format("the kernel is still running here after {} s", options().timeout),
+          fmt::format("the kernel is still running here after {} s without progress",
+                      options().timeout),
           {{{}, "if it is only slow, raise the limit with --timeout or JUMAR_TIMEOUT"}}};
 }
 

@@ -49,7 +49,6 @@ class Containment {
   const CoreMemory& memory_;
   sigjmp_buf escape_{};
   volatile std::sig_atomic_t armed_ = 0;
-  int ticks_ = 0;
   int signal_ = 0;
   uintptr_t address_ = 0;
   std::array<void*, 48> calls_{};

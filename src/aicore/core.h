@@ -1,8 +1,8 @@
 // The state of one vector core while it runs one block of a kernel.
 #pragma once
 
+#include <atomic>
 #include <bitset>
-#include <csignal>
 #include <map>
 #include <memory>
 #include <optional>
@@ -132,7 +132,12 @@ struct Core {
 
   std::vector<std::unique_ptr<Observer>> observers{};
   std::vector<Finding> findings{};
-  volatile std::sig_atomic_t overdue = 0;  // set by the watchdog
+
+  // The watchdog counts ticks, and reaching further into global memory than before resets them.
+  // That cannot go on forever. Lines share the entries of `furthest`.
+  std::array<uint64_t, 16> furthest{};
+  std::atomic<int> idle_ticks = 0;
+  std::atomic<bool> overdue = false;
 
   /// Calls `method` on each observer.
   template <typename Method, typename... Arguments>

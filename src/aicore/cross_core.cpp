@@ -48,7 +48,7 @@ void arrive(Core& core, MeetingId id, uint32_t needed = 0, FunctionRef<void()> i
 /// Waits for `needed` arrivals. The meeting is forgotten after `leavers` such calls.
 void leave(Core& core, MeetingId id, uint32_t needed, uint32_t leavers, const char* call, Loc loc) {
   Grid& grid = core.grid;
-  if (core.overdue != 0) stop(overdue_finding(loc));
+  if (core.overdue) stop(overdue_finding(loc));
   if (grid.wait_until(core, [&] { return grid.meetings.open[id].arrived.size() >= needed; })) {
     grid.update([&] {
       if (++grid.meetings.open[id].left == leavers) grid.meetings.open.erase(id);
@@ -196,7 +196,7 @@ void await_cores(uint16_t id, Loc loc) {
   leave(core, at + core.departures[at]++, cores, cores, "CrossCoreWaitFlag", loc);
 }
 
-void arrive_at_group(uintptr_t group, uint32_t /*arrivals*/, Loc /*loc*/) {
+void arrive_at_group(uintptr_t group) {
   Core& core = this_core();
   const MeetingId at = place(Form::kGroup, group / kBlockBytes);
   drain_all(core);
@@ -216,7 +216,10 @@ void watch_for_polling(Core& core, Pipe pipe, bool store, Range range, Loc loc) 
     const bool repeated = range.begin == polling.last_store.begin && range.size() <= 64;
     polling.last_store = range;
     ++polling.stores;
-    if (!repeated) polling.read = {}, polling.effort = 0;
+    if (!repeated) {
+      polling.read = {};
+      polling.effort = 0;
+    }
     return;
   }
   const Range hull{std::min(range.begin, polling.read.begin),

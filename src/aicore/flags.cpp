@@ -116,7 +116,7 @@ void signal_flag(pipe_t from, pipe_t to, int32_t id, Loc loc) {
 void await_flag(pipe_t from, pipe_t to, int32_t id, Loc loc) {
   Core& core = this_core();
   Flags& flags = core.flags;
-  if (core.overdue != 0) stop(overdue_finding(loc));
+  if (core.overdue) stop(overdue_finding(loc));
   const Token flag = flag_token(from, to, id, loc);
   if (std::exchange(flags.set[flag], {}).file == nullptr) {
     const EarlyWait& wait =

@@ -125,7 +125,7 @@ void Grid::run_block(Task& task) {
 
 void Grid::retire(Task& task) {
   failed_ |= !task.completed;
-  if (task.core.overdue != 0) {  // the other blocks would take as long to fail in the same way
+  if (task.core.overdue) {  // the other blocks would take as long to fail in the same way
     next_block_ = launch.blocks;
     for (const auto& other : live_) {
       if (other->wait != Wait::kNone) other->verdict = Verdict::kAfterEffect;

@@ -142,6 +142,7 @@ struct Range {
   uint64_t begin = 0;
   uint64_t end = 0;
 
+  bool operator==(const Range&) const = default;
   [[nodiscard]] constexpr bool empty() const { return begin >= end; }
   [[nodiscard]] constexpr uint64_t size() const { return end - begin; }
   [[nodiscard]] constexpr bool overlaps(Range other) const {

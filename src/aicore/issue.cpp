@@ -238,14 +238,18 @@ void check_operand(Core& core, const char* name, const Operand& operand, Loc loc
 
 uint8_t* issue(const Instruction& instruction) {
   Core& core = this_core();
-  if (core.overdue != 0) stop(overdue_finding(instruction.loc));
+  if (core.overdue) stop(overdue_finding(instruction.loc));
   ++core.instructions;
   for (const Operand& operand : instruction.operands) {
     const Range hull = hull_of(operand);
     check_operand(core, instruction.name, operand, hull, instruction.loc);
-    if (operand.gm != nullptr) {
-      watch_for_polling(core, instruction.pipe, operand.writes(), hull, instruction.loc);
+    if (operand.gm == nullptr) continue;
+    if (uint64_t& furthest = core.furthest[instruction.loc.line % core.furthest.size()];
+        hull.end > furthest) {
+      furthest = hull.end;
+      core.idle_ticks.store(0, std::memory_order_relaxed);
     }
+    watch_for_polling(core, instruction.pipe, operand.writes(), hull, instruction.loc);
   }
   if (instruction.pipe == Pipe::kVector && instruction.operands.size() > 1) {
     check_overlaps(core, instruction);

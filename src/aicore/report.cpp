@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
+#include <filesystem>
 #include <mutex>
 #include <set>
 
@@ -44,6 +45,14 @@ bool ends_with_path(std::string_view path, std::string_view tail) {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+/// "kernels/add.cpp:27": relative if the file lies under the working directory, as compilers do.
+std::string position(std::string_view file, uint32_t line) {
+  std::error_code ignored;
+  const std::string here = std::filesystem::current_path(ignored).string() + '/';
+  if (here.size() > 1 && file.starts_with(here)) file.remove_prefix(here.size());
+  return fmt::format("{}:{}", file, line);
+}
+
 std::string quote(const SourceLine& place) {
   const std::string text = source_text(place.file, place.line);
   return text.empty() || text.size() > kMaxQuoteLength
@@ -55,18 +64,18 @@ std::string quote(const SourceLine& place) {
 std::string render(const Finding& finding, std::string_view kernel,
                    std::span<const SourceLine> lines) {
   const std::string place =
-      lines.empty() ? std::string(kernel) : fmt::format("{}:{}", lines[0].file, lines[0].line);
+      lines.empty() ? std::string(kernel) : position(lines[0].file, lines[0].line);
   std::string text = fmt::format("{}: {}: {}: {}\n", place, finding.warning ? "warning" : "error",
                                  name_of(finding.fault), finding.message);
   if (!lines.empty()) text += quote(lines[0]);
   for (size_t i = 1; i < lines.size() && i <= kMaxCallersShown; ++i) {
-    text += fmt::format("{}:{}: note: called from here\n", lines[i].file, lines[i].line);
+    text += fmt::format("{}: note: called from here\n", position(lines[i].file, lines[i].line));
   }
   for (const Note& note : finding.notes) {
     if (note.loc.file == nullptr) {
       text += fmt::format("note: {}\n", note.text);
     } else {
-      text += fmt::format("{}:{}: note: {}\n", note.loc.file, note.loc.line, note.text);
+      text += fmt::format("{}: note: {}\n", position(note.loc.file, note.loc.line), note.text);
       if (note.loc != finding.loc) text += quote({note.loc.file, note.loc.line});
     }
   }

@@ -121,14 +121,12 @@ std::vector<SourceLine> kernel_lines(std::span<void* const> calls) {
     if (colon == std::string_view::npos) continue;
     SourceLine found{std::string(place.substr(0, colon))};
     std::from_chars(place.data() + colon + 1, place.data() + place.size(), found.line);
-    if (found.file.ends_with("ascendc/launch.h")) {
-      if (lines.size() > 1) lines.pop_back();  // the launch's own call of the kernel
-      break;
-    }
+    if (found.file.ends_with("ascendc/launch.h")) break;
     const bool in_library = found.file.find("include/ascendc/") != std::string::npos ||
                             found.file.starts_with("/usr/include/");
     if (found.line != 0 && !in_library) lines.push_back(std::move(found));
   }
+  if (lines.size() > 1) lines.pop_back();  // the launch's own call of the kernel
   return lines;
 }
 

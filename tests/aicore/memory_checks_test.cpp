@@ -403,7 +403,8 @@ TEST(BadParameter, EventIdsAndBarriers) {
     TPipe pipe;
     pipe.ReleaseEventID<HardEvent::V_S>(pipe.AllocEventID<HardEvent::V_S>());
     for (int id = 0; id <= 8; ++id) {
-      ASSERT(FAULTY(pipe.FetchEventID(HardEvent::V_S)) == id);
+      const TEventID next = FAULTY(pipe.FetchEventID(HardEvent::V_S));
+      ASSERT(next == id);
       pipe.AllocEventID<HardEvent::V_S>();
     }
   });

@@ -93,7 +93,12 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t desc, uint32_t offset, ui
 #define assert(...) ascendc_assert(__VA_ARGS__)
 #endif
 #ifndef ASSERT
-#define ASSERT(...) ascendc_assert(__VA_ARGS__)
+// A device compiles ASSERT to nothing, so kernels get away with unqualified names in it.
+#define ASSERT(...)              \
+  do {                           \
+    using namespace AscendC;     \
+    ascendc_assert(__VA_ARGS__); \
+  } while (false)
 #endif
 
 // The second argument is a block that logs the cause with KERNEL_LOG.

@@ -15,7 +15,7 @@ void signal_block(const GmView& flags, const UbView& scratch, int32_t block, int
 void await_block(const GmView& flags, const UbView& scratch, int32_t block, int32_t id, Loc loc);
 void signal_cores(uint8_t mode, uint16_t id, Loc loc);
 void await_cores(uint16_t id, Loc loc);
-void arrive_at_group(uintptr_t group, uint32_t arrivals, Loc loc);
+void arrive_at_group(uintptr_t group);
 void await_group(uintptr_t group, uint32_t arrivals, Loc loc);
 
 /// Writes back and drops the scalar cache's line at `address`, or all of its lines.
@@ -119,7 +119,7 @@ class GroupBarrier {
   GroupBarrier(const uint8_t* workspace, uint32_t arriveSize, uint32_t waitSize)
       : group_(reinterpret_cast<uintptr_t>(workspace)), arrivals_(arriveSize), waits_(waitSize) {}
 
-  void Arrive(uint32_t /*arriveIndex*/, JUMAR_CALLER) { arrive_at_group(group_, arrivals_, loc); }
+  void Arrive(uint32_t /*arriveIndex*/) { jumar::aicore::arrive_at_group(group_); }
   void Wait(uint32_t /*waitIndex*/, JUMAR_CALLER) { await_group(group_, arrivals_, loc); }
   [[nodiscard]] uint64_t GetWorkspaceLen() const {
     return uint64_t{512} * (arrivals_ > waits_ ? arrivals_ : waits_);

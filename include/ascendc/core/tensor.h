@@ -95,6 +95,12 @@ class LocalTensor {
 
   [[nodiscard]] const UbView& view() const { return view_; }
 
+  /// `dst = a + b`, which runs the instruction.
+  template <typename Formula, typename = typename Formula::IsFormula>
+  void operator=(const Formula& formula) const {
+    formula.assign_to(*this);
+  }
+
   LocalTensor operator[](uint32_t offset) const {
     LocalTensor rest = *this;
     rest.view_ = view_.at(bytes(offset));

@@ -71,6 +71,8 @@ struct Poll {
   uint32_t block;
   Loc loc;
   Range range;
+
+  bool operator==(const Poll&) const = default;
 };
 
 /// Bytes that a core held in its scalar cache while another wrote them.

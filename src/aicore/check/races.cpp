@@ -86,10 +86,7 @@ class Races final : public Observer {
     ++generation_;
     if (sites_.empty() || gm.empty()) return;
     const Poll poll{core_.block, sites_[last_read_].loc, gm};
-    if (poll.loc == last_poll_.loc && gm.begin == last_poll_.range.begin &&
-        gm.end == last_poll_.range.end)
-      return;
-    shared_.add(last_poll_ = poll);
+    if (std::exchange(last_poll_, poll) != poll) shared_.add(poll);
   }
 
   void on_arrive(MeetingId meeting) override {
