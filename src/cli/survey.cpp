@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/op.h"
 #include "core/files.h"
@@ -129,6 +130,12 @@ void build_all(std::vector<Item>& items, const toolchain::Flags& flags, ophost::
     item.soc = soc_for({&item.op, 1});
     if (item.soc == nullptr) item.op->require_soc();
   });
+  // A file that looked like a lone kernel may be that of the operator next door.
+  std::set<Path> taken;
+  for (const Item& item : items) {
+    if (item.op) taken.insert(item.kernel);
+  }
+  std::erase_if(items, [&](const Item& item) { return !item.op && taken.contains(item.path); });
   for (const Soc& soc : all_socs()) {
     options().soc = &soc;
     advance(at(Stage::kernel, &soc), "kernels", [&](Item& item) {

@@ -142,8 +142,11 @@ Path Directory::kernel_source(const Definition& definition) const {
   for (const Path& source : sources) {
     if (defines_entry(source, definition.kernel_entry)) return source;
   }
+  const Path name = definition.kernel_file + ".cpp";
+  if (const auto neighbour = toolchain::neighbour_with(kernel_folder_, name))
+    return *neighbour / name;
   fail("{} does not exist, and no other source there defines the kernel {}",
-       (kernel_folder_ / (definition.kernel_file + ".cpp")).string(), definition.kernel_entry);
+       (kernel_folder_ / name).string(), definition.kernel_entry);
 }
 
 bool Directory::has_handwritten_api() const {

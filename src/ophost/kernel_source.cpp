@@ -102,6 +102,7 @@ KernelSource::KernelSource(const toolchain::Path& file, const toolchain::Flags& 
                            const Soc& soc)
     : host_(host), definition_(definition), variant_(variant) {
   scan_ = {file, toolchain::Dialect::kernel, flags, &soc};
+  scan_.launches = toolchain::Launches::drop;
   scan_.flags.includes = toolchain::add_nearby_includes(file, flags.includes);
   const toolchain::Outline outline = toolchain::outline(file, scan_.flags.includes);
   for (std::string& macro : dtype_macros(definition, variant, outline.text)) {

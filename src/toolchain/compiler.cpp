@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/files.h"
@@ -73,6 +74,15 @@ Command driver() {
   return command;
 }
 
+std::string_view core_macro(SocFamily family) {
+  switch (family) {
+    case SocFamily::ascend910: return "__DAV_C100__";
+    case SocFamily::ascend310p: return "__DAV_M200__";
+    case SocFamily::ascend310b: return "__DAV_M300__";
+    default: return "__DAV_C220_VEC__";
+  }
+}
+
 /// The flags that a precompiled header and its users must share.
 Command code_flags(const Unit& unit) {
   // Warnings are off: they would show on the first run only, and the code suits another compiler.
@@ -95,6 +105,7 @@ Command code_flags(const Unit& unit) {
   if (unit.dialect == Dialect::kernel) {
     flags.push_back(fmt::format("-D__CCE_AICORE__={}", unit.soc->cce_aicore()));
     flags.push_back(fmt::format("-D__NPU_ARCH__={}", unit.soc->npu_arch()));
+    flags.push_back(fmt::format("-D{}", core_macro(unit.soc->family)));
   }
   return flags + unit.flags.compile;
 }
@@ -163,6 +174,7 @@ Invocation invocation(const Unit& unit) {
 
   // Where each header is found is part of the recipe, as a new file may hide one that was read.
   Command reached = unit.stubs;
+  if (unit.launches == Launches::drop) reached.emplace_back("without launches");
   bool has_launch = false;
   Paths sources = unit.before;
   sources.push_back(unit.source);
@@ -182,13 +194,43 @@ Paths preprocess_to(const Invocation& call, const Path& output) {
   return run_tracked(command);
 }
 
-Paths compile_with(const Unit& unit, const Invocation& call, const Command& step) {
+Paths compile_once(const Unit& unit, const Invocation& call, const Command& step) {
   if (!call.needs_translation) return run_tracked(call.command + step);
   const Scratch text(".ii");
   Paths inputs = preprocess_to(call, text.path());
-  write_file(text.path(), translate(read_file(text.path()), unit.stubs));
+  write_file(text.path(), translate(read_file(text.path()), unit.stubs, unit.launches));
   run(code_flags(unit) + Command{text.path()} + step);
   return inputs;
+}
+
+/// Code that only the vendor's compiler accepts, by the complaint that it causes and the flag that
+/// lets it through. The flags have a price, so they are not the default.
+struct Allowance {
+  std::string_view complaint, flag;
+};
+constexpr Allowance kAllowances[] = {
+    // ASSERT is empty on the device, so its argument and its place need not be valid.
+    {"ASSERT", "-DASSERT(...)="},
+    // Finding `ReduceSum<float>(tensor, ...)` through its arguments is an extension before C++20.
+    {"did you mean 'AscendC::", "-std=gnu++20"},
+};
+
+Paths compile_with(const Unit& unit, const Invocation& call, const Command& step) {
+  try {
+    return compile_once(unit, call, step);
+  } catch (const BuildError& error) {
+    for (const auto& [complaint, flag] : kAllowances) {
+      if (unit.dialect != Dialect::kernel || error.output().find(complaint) == std::string::npos ||
+          std::ranges::count(unit.flags.compile, flag) > 0) {
+        continue;
+      }
+      log(LogLevel::info, "trying again with {}", flag);
+      Unit lenient = unit;
+      lenient.flags.compile.emplace_back(flag);
+      return compile_with(lenient, invocation(lenient), step);
+    }
+    throw;
+  }
 }
 
 /// The archives that `-L DIR` and `-lNAME` can stand for. Unlike a shared library's, their code
@@ -262,8 +304,8 @@ Path link(const Paths& objects, Output output, const Command& flags) {
                 [&](const Path& draft) {
                   run(command + Command{"-o", draft});
                   Paths inputs = archives_in(flags);
- inputs.insert(inputs.end(), objects.begin(), objects.end());
- return inputs;
+                  inputs.insert(inputs.end(), objects.begin(), objects.end());
+                  return inputs;
                 })
       .path;
 }

@@ -6,6 +6,7 @@
 
 #include "core/soc.h"
 #include "toolchain/cache.h"
+#include "toolchain/launches.h"
 #include "toolchain/process.h"
 
 namespace jumar::toolchain {
@@ -30,6 +31,7 @@ struct Unit {
   const Soc* soc = nullptr;             ///< For kernels.
   Paths before = {};                    ///< Files to read ahead of the source.
   std::vector<std::string> stubs = {};  ///< Kernels that get an `aclrtlaunch_` function.
+  Launches launches = Launches::keep;
 };
 
 /// $JUMAR_CXX, else the compiler that built jumar, else `c++`.

@@ -110,6 +110,7 @@ std::optional<Explanation> explain_name(const Unknown& unknown, Text message) {
   const Text suggestion = hint == Text::npos ? "" : message.substr(hint);
   const std::string name =
       unknown.scope.empty() ? bare(unknown.name) : bare(unknown.scope) + "::" + bare(unknown.name);
+  if (contains(suggestion, "::" + name + "'")) return std::nullopt;  // Only its scope is missing.
   if (name == "main") return Explanation{"none of the sources defines main()", ""};
   if (name.starts_with("DTYPE_")) {
     return Explanation{fmt::format("{0} is not defined: an operator's definition sets it for each "
@@ -232,7 +233,7 @@ BuildError explain_failure(std::string_view output) {
   if (report.empty()) report = first_errors(lines);
   if (report.empty()) report = "the compiler failed and gave no reason\n";
   report.pop_back();
-  return {shorten_paths(report), missing};
+  return {shorten_paths(report), missing, output};
 }
 
 }  // namespace jumar::toolchain

@@ -12,14 +12,18 @@ namespace jumar::toolchain {
 /// Its message is complete lines in a compiler's format, to be printed as they are.
 class BuildError : public Error {
  public:
-  BuildError(const std::string& report, std::vector<std::string> missing)
-      : Error(Status::no_kernel, report), missing_(std::move(missing)) {}
+  BuildError(const std::string& report, std::vector<std::string> missing, std::string_view output)
+      : Error(Status::no_kernel, report), missing_(std::move(missing)), output_(output) {}
+
+  /// All that the tool printed.
+  const std::string& output() const { return output_; }
 
   /// The vendor's names and headers that the code uses and jumar lacks.
   const std::vector<std::string>& missing() const { return missing_; }
 
  private:
   std::vector<std::string> missing_;
+  std::string output_;
 };
 
 /// If `output` shows that vendor APIs are missing, names each once and drops the errors that follow

@@ -71,10 +71,22 @@ std::optional<Path> nearby_folder_with(const Outline::Reference& header) {
     if (fs::exists(folder / ".git", ignored)) break;
     folder = folder.parent_path();
   }
-  return std::nullopt;
+  return neighbour_with(header.includer.parent_path(), header.name);
 }
 
 }  // namespace
+
+std::optional<Path> neighbour_with(const Path& folder, const Path& name) {
+  if (folder.filename() != "op_kernel") return std::nullopt;
+  std::optional<Path> found;
+  std::error_code unreadable;
+  for (const Path& other : fs::directory_iterator(folder.parent_path().parent_path(), unreadable)) {
+    if (!holds(other / "op_kernel", name)) continue;
+    if (found) return std::nullopt;
+    found = other / "op_kernel";
+  }
+  return found;
+}
 
 bool Outline::is_kernel() const {
   return has_launch() || mentions("__aicore__") || mentions("__global__") ||

@@ -2,6 +2,7 @@
 // Conditions are not evaluated, so the result may hold more than a compiler would read.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,7 @@ struct Outline {
   std::vector<Reference> missing;      ///< Found nowhere, and not spelt like system headers.
 
   bool mentions(std::string_view word) const { return text.find(word) != std::string::npos; }
-  bool has_launch() const { return mentions("<<<"); }
+  bool has_launch() const { return mentions("<<<") || mentions("<< <"); }
   /// Whether it holds Ascend C, as opposed to host code alone.
   bool is_kernel() const;
 };
@@ -35,5 +36,9 @@ Outline outline(const Path& source, const Paths& include_directories);
 /// `known`, plus folders near `source` that hold the headers which it names. An operator's
 /// include path is set in build files that are written for the vendor's toolkit.
 Paths add_nearby_includes(const Path& source, Paths known);
+
+/// The one op_kernel/ with a file `name` among those of the operators next to `folder`'s. The
+/// vendor's build copies all their files into one place.
+std::optional<Path> neighbour_with(const Path& folder, const Path& name);
 
 }  // namespace jumar::toolchain

@@ -115,7 +115,8 @@ std::optional<size_t> end_of_configuration(Tokens tokens, size_t at) {
 }
 
 /// A launch that is not well formed is left for the compiler to report.
-void rewrite_launches(std::string_view text, Tokens tokens, std::vector<Edit>& edits) {
+void rewrite_launches(std::string_view text, Tokens tokens, Launches launches,
+                      std::vector<Edit>& edits) {
   const auto offset = [&](size_t at) -> size_t { return tokens[at].data() - text.data(); };
   const auto replace_three = [&](size_t at, std::string with) {
     edits.push_back({offset(at), 1, std::move(with)});
@@ -127,6 +128,11 @@ void rewrite_launches(std::string_view text, Tokens tokens, std::vector<Edit>& e
     const std::optional<size_t> first = start_of_name(tokens, at);
     const std::optional<size_t> end = end_of_configuration(tokens, at + 3);
     if (!first || !end) continue;
+    if (launches == Launches::drop) {
+      const size_t last = std::min(closing(tokens, *end + 3), tokens.size() - 1);
+      for (at = *first; at <= last; ++at) edits.push_back({offset(at), tokens[at].size(), ""});
+      continue;
+    }
     // A generic lambda, so that overloads are resolved and template arguments deduced as in a call.
     const std::string name = spell(tokens.subspan(*first, at - *first));
     edits.push_back(
@@ -159,7 +165,8 @@ std::string launch_header(const Kernel& kernel) {
                      kernel.name, stub_signature(kernel));
 }
 
-std::string translate(std::string_view text, std::span<const std::string> stubs) {
+std::string translate(std::string_view text, std::span<const std::string> stubs,
+                      Launches launches) {
   const std::vector<Token> tokens = tokenize(text);
   std::vector<Edit> edits;
   for (const Kernel& kernel : kernels_in(text, tokens)) {
@@ -167,12 +174,13 @@ std::string translate(std::string_view text, std::span<const std::string> stubs)
       edits.push_back({kernel.end, 0, stub_definition(kernel)});
     }
   }
-  rewrite_launches(text, tokens, edits);
+  rewrite_launches(text, tokens, launches, edits);
   std::ranges::stable_sort(edits, {}, &Edit::offset);
 
   std::string result;
   size_t copied = 0;
   for (const Edit& edit : edits) {
+    if (edit.offset < copied) continue;  // Only in text that is not C++.
     result.append(text.substr(copied, edit.offset - copied)).append(edit.text);
     copied = edit.offset + edit.length;
   }

@@ -2,6 +2,7 @@
 // and launches may come from macros and headers, and no edit adds a line.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,8 +26,16 @@ std::vector<Kernel> find_kernels(std::string_view text);
 /// The text of aclrtlaunch_<name>.h.
 std::string launch_header(const Kernel& kernel);
 
+enum class Launches : uint8_t {
+  keep,
+  /// For an operator's kernel, which only jumar launches. The vendor's compiler skips the host
+  /// functions in such a file, so they are often out of date.
+  drop,
+};
+
 /// `text` with every `kernel<<<blocks, l2, stream>>>(...)` as a call, and with a definition of
 /// `aclrtlaunch_<name>` for each of the kernels named in `stubs`.
-std::string translate(std::string_view text, std::span<const std::string> stubs);
+std::string translate(std::string_view text, std::span<const std::string> stubs,
+                      Launches launches = Launches::keep);
 
 }  // namespace jumar::toolchain

@@ -198,6 +198,27 @@ def test_runs_a_built_program_and_says_what_killed_it(jumar, tmp_path):
     assert "Terminated" in result.stderr
 
 
+def test_accepts_what_only_the_vendors_compiler_would(jumar, tmp_path):
+    source = """#include "tikicpulib.h"
+        #ifdef __DAV_C220_VEC__
+        __global__ __aicore__ void k(GM_ADDR out) {
+          int count = 8 ASSERT(no_such_name);
+          AscendC::TPipe pipe;
+          AscendC::TBuf<> buffer;
+          pipe.InitBuffer(buffer, 32);
+          Duplicate<int>(buffer.Get<int>(), 5, count);
+          *out = buffer.Get<int>().GetValue(7);
+        }
+        #endif
+        int main() {
+          auto* out = (uint8_t*)AscendC::GmAlloc(1);
+          ICPU_RUN_KF(k, 1, out);
+          return *out;
+        }"""
+    result = jumar("run", "k.cpp", cwd=write(tmp_path, {"k.cpp": source}))
+    assert (result.returncode, result.stderr) == (5, "")
+
+
 def test_missing_vendor_apis_take_one_line_each(jumar, tmp_path):
     source = """#include "kernel_operator.h"
         template <typename T> __aicore__ void Work(AscendC::LocalTensor<T> x) {

@@ -102,6 +102,12 @@ TEST(Launches, TakeTheWholeNameAndKeepEveryLine) {
   EXPECT_EQ(std::ranges::count(translated, '\n'), std::ranges::count(text, '\n'));
 }
 
+TEST(Launches, MayBeSpacedOutOrDropped) {
+  const std::string text = "k << <1, 0, s >> > (a,\nf(b)); c;";
+  EXPECT_TRUE(mentions(translate(text, {}), "configure_launch"));
+  EXPECT_EQ(spell(tokenize(translate(text, {}, Launches::drop))), ";c;");
+}
+
 TEST(Launches, LeaveOtherCodeAlone) {
   for (const char* text : {"friend S& operator<<<T>(S&, A<B<C<int>>>(x));", "s = \"k<<<1>>>(x)\";",
                            "k<<<1;", "<<<1>>>()"}) {
@@ -251,6 +257,14 @@ TEST_F(Workspace, NearbyHeadersAreFoundUpToTheRepositorysRoot) {
   write("repo/b.h", "");
   write("outside.h", "");
   EXPECT_EQ(add_nearby_includes(source, {}), (Paths{folder / "repo/include", folder / "repo"}));
+}
+
+TEST_F(Workspace, AKernelSeesItsNeighboursHeaderIfOnlyOneHasIt) {
+  const Path source = write("a/op_kernel/a.cpp", "#include \"boxes.h\"");
+  write("b/op_kernel/boxes.h", "");
+  EXPECT_EQ(add_nearby_includes(source, {}), Paths{folder / "b/op_kernel"});
+  write("c/op_kernel/boxes.h", "");
+  EXPECT_TRUE(add_nearby_includes(source, {}).empty());
 }
 
 TEST_F(Workspace, AProjectsOwnLogHeaderWinsUnlessItNeedsTheToolkit) {

@@ -39,7 +39,7 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR bias, GM_ADDR par
   out.SetValue(at++, (AscendC::GetUserWorkspace(workspace) - AscendC::GetSysWorkSpacePtr()) >> 20);
 }
 
-// The vendor's template leaves such a function in many kernels.
+// The vendor's template leaves such a function in many kernels, and its compiler skips them.
 void probe_do(uint32_t blocks, void* stream, uint8_t* p) {
-  probe<<<blocks, nullptr, stream>>>(p, p, p, p, p, p, p, p);
+  probe<<<blocks, nullptr, stream>>>(p, long_since_renamed);
 }
