@@ -45,7 +45,7 @@ void run_graph(const GraphArguments& given) {
   std::vector<graph::SharedTensor> arrays;
   std::vector<Tensor> arguments;
   for (const std::string& path : given.arrays) {
-    const Tensor& argument = arrays.emplace_back(graph::load_npy(path)).view;
+    const Tensor& argument = arrays.emplace_back(graph::load_npy(path, options().engine)).view;
     graph::require_argument(model, arguments.size(), argument, path);
     arguments.push_back(argument);
   }

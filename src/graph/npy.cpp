@@ -7,9 +7,11 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
+#include <fstream>
 
 #include "core/copy.h"
 #include "core/files.h"
+#include "runtime/memory.h"
 
 namespace jumar::graph {
 namespace {
@@ -153,14 +155,12 @@ Strides fortran_strides(const Shape& shape) {
 }
 
 /// The bytes of a file, and what keeps them.
-std::pair<std::string_view, std::shared_ptr<const void>> map_file(
-    const std::filesystem::path& path) {
-  std::error_code unknown;
-  const size_t size = std::filesystem::file_size(path, unknown);
-  if (unknown || size == 0) {  // A pipe, or something that read_file has the words for.
-    auto bytes = std::make_shared<const std::string>(read_file(path));
-    return {*bytes, bytes};
-  }
+struct FileBytes {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+};
+
+FileBytes map_file(const std::filesystem::path& path, size_t size) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   require(descriptor >= 0, "cannot read {}: {}", path.string(), std::strerror(errno));
   void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -169,6 +169,25 @@ std::pair<std::string_view, std::shared_ptr<const void>> map_file(
   require(memory != MAP_FAILED, "cannot map {}: {}", path.string(), std::strerror(cause));
   return {{static_cast<const char*>(memory), size},
           std::shared_ptr<void>(memory, [size](void* mapped) { munmap(mapped, size); })};
+}
+
+FileBytes read_to_device(const std::filesystem::path& path, size_t size) {
+  auto buffer = std::make_shared<const runtime::DeviceBuffer>(static_cast<int64_t>(size));
+  auto* bytes = reinterpret_cast<char*>(buffer->data());
+  std::ifstream file(path, std::ios::binary);
+  file.read(bytes, static_cast<std::streamsize>(size));
+  require(file.good(), "cannot read {}: {}", path.string(), std::strerror(errno));
+  return {{bytes, size}, buffer};
+}
+
+FileBytes open_for(Engine engine, const std::filesystem::path& path) {
+  std::error_code unknown;
+  const size_t size = std::filesystem::file_size(path, unknown);
+  if (unknown || size == 0) {  // A pipe, or something that read_file has the words for.
+    auto bytes = std::make_shared<const std::string>(read_file(path));
+    return {*bytes, bytes};
+  }
+  return engine == Engine::aicore ? read_to_device(path, size) : map_file(path, size);
 }
 
 }  // namespace
@@ -196,8 +215,8 @@ SharedTensor parse_npy(std::string_view file, std::shared_ptr<const void> owner)
   return array;
 }
 
-SharedTensor load_npy(const std::filesystem::path& path) {
-  auto [bytes, owner] = map_file(path);
+SharedTensor load_npy(const std::filesystem::path& path, Engine engine) {
+  auto [bytes, owner] = open_for(engine, path);
   try {
     return parse_npy(bytes, std::move(owner));
   } catch (const Error& error) {

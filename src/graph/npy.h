@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "core/options.h"
 #include "graph/model.h"
 
 namespace jumar::graph {
@@ -12,8 +13,9 @@ namespace jumar::graph {
 /// elements are misaligned or in the other byte order.
 SharedTensor parse_npy(std::string_view file, std::shared_ptr<const void> owner);
 
-/// Maps the file, so only the pages that are read take memory. The view is read-only.
-SharedTensor load_npy(const std::filesystem::path& path);
+/// Maps the file, so that only the pages that are read take memory. The view is read-only. For the
+/// aicore engine it reads the file into device memory instead, or each launch would copy it there.
+SharedTensor load_npy(const std::filesystem::path& path, Engine engine);
 
 void save_npy(const std::filesystem::path& path, const Tensor& tensor);
 
