@@ -34,6 +34,7 @@ class Values {
 SharedTensor run_node(const Node& node, Values& values, Engine engine) {
   std::vector<SharedTensor> inputs;
   std::vector<Tensor> views;
+  views.reserve(node.inputs.size());
   for (const size_t input : node.inputs) {
     views.push_back(inputs.emplace_back(values.take(input)).view);
   }

@@ -173,8 +173,8 @@ TEST_F(Air, LimitsNestingAndFields) {
   }
   EXPECT_TRUE(mentions(refusal(), "nest more than 32 deep"));
 
-  std::string empty_graphs(20'000'002, '\0');
-  for (size_t at = 0; at < empty_graphs.size(); at += 2) empty_graphs[at] = 7 << 3 | 2;
+  std::string empty_graphs = {7 << 3 | 2, 0};  // Field 7, of length 0.
+  for (int n = 0; n < 24; ++n) empty_graphs += empty_graphs;
   EXPECT_TRUE(mentions(error_of([&] { parse_air(empty_graphs); }), "more than 10000000"));
 }
 
