@@ -10,6 +10,7 @@
 #include "core/log.h"
 #include "runtime/boundary.h"
 #include "runtime/device.h"
+#include "runtime/simulation.h"
 #include "tikicpulib.h"
 
 namespace jumar::aicore {
@@ -48,6 +49,7 @@ void run(const Launch& launch, const Body& body) {
   validate(launch);
   log(LogLevel::debug, "launch {}: {} blocks, tiling key {}", launch.name, launch.blocks,
       launch.tiling_key);
+  const runtime::Simulating simulating;
   Grid grid(launch, *options().soc, body);
   if (options().check == CheckLevel::full) {
     grid.tools.push_back(make_race_checker(grid));

@@ -2,9 +2,11 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <utility>
 
 #include "core/error.h"
+#include "runtime/simulation.h"
 
 namespace jumar::runtime {
 namespace {
@@ -14,7 +16,12 @@ constexpr std::chrono::milliseconds kNap{1};
 /// After this many naps with no new task the stream's thread sleeps until it is woken.
 constexpr int kNapsBeforeSleep = 100;
 
+std::atomic<int> simulations = 0;
+
 }  // namespace
+
+Simulating::Simulating() { ++simulations; }
+Simulating::~Simulating() { --simulations; }
 
 Stream::~Stream() {
   drain();
@@ -52,7 +59,11 @@ void Stream::wait(Ticket ticket) {
 bool Stream::wait_for(Ticket ticket, std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
   posted_.notify_one();
-  return progressed_.wait_for(lock, timeout, [&] { return finished_ >= ticket; });
+  const auto done = [&] { return finished_ >= ticket; };
+  while (timeout.count() > 0 && !progressed_.wait_for(lock, kNap, done)) {
+    if (simulations == 0) timeout -= kNap;
+  }
+  return done();
 }
 
 void Stream::rethrow_failure() {

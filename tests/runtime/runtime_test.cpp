@@ -7,6 +7,7 @@
 #include "on_device.h"
 #include "runtime/device.h"
 #include "runtime/executor.h"
+#include "runtime/simulation.h"
 
 namespace jumar::test {
 namespace {
@@ -94,6 +95,13 @@ TEST_F(Runtime, BadPointersAreNamed) {
   const Floats same_size({4});
   EXPECT_TRUE(refused(aclrtFree(data), kInvalid, "already freed"));
   EXPECT_TRUE(refused(aclrtMemcpy(host, 16, data, 16, ACL_MEMCPY_DEFAULT), kInvalid, "freed"));
+}
+
+TEST_F(Runtime, ATimeoutStandsStillDuringASimulation) {
+  const runtime::Simulating simulating;
+  runtime::stream_of(stream)->enqueue(
+      [] { std::this_thread::sleep_for(std::chrono::milliseconds(30)); });
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 2), ACL_SUCCESS);
 }
 
 TEST_F(Runtime, ALaunchReturnsAtOnceAndRunsWithNobodyWaiting) {

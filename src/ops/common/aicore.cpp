@@ -5,6 +5,7 @@
 
 #include "core/files.h"
 #include "ops/common/contract.h"
+#include "runtime/simulation.h"
 
 namespace jumar::ops {
 
@@ -21,6 +22,7 @@ const ophost::Operator& builtin_operator(std::string_view directory) {
 }
 
 bool run_on_aicore(std::string_view directory, ophost::Call call) {
+  const runtime::Simulating simulating;
   call.always_auto_sync = true;  // JUMAR_AUTO_SYNC=0 speaks of the user's kernels.
   const ophost::Operator& op = builtin_operator(directory);
   if (op.supports(call)) {
