@@ -298,6 +298,24 @@ TEST(Select, ThroughTheCompareRegister) {
   });
 }
 
+TEST(Operators, CoverTheWholeDestination) {
+  on_core([] {
+    constexpr Element kType = Element::kFloat;
+    Memory m;
+    m.fill(1, kType);
+    m.fill(2, kType);
+    auto dst = m.tensor<float>(0);
+    dst.SetSize(100);
+    dst = m.tensor<float>(1) - m.tensor<float>(2);
+    m.tensor<uint8_t>(3) = m.tensor<float>(1) >= m.tensor<float>(2);
+    for (int i = 0; i < 2048; ++i) {
+      if (i < 100) m.expect_at(0, kType, i, m.at(1, kType, i) - m.at(2, kType, i));
+      m.expect_bits(3, i, 1, m.at(1, kType, i) >= m.at(2, kType, i));
+    }
+    EXPECT_TRUE(m.matches());
+  });
+}
+
 // Buffer 0 gets the result of the Ascend C call, and buffer 3 that of the intrinsic.
 TEST(Intrinsics, AgreeWithTheirAscendCSpellings) {
   on_core([] {

@@ -300,6 +300,34 @@ TEST(Layout, FillWritesExactlyItsCount) {
   GmFree(memory);
 }
 
+TEST(Layout, SlicesBetweenGlobalMemoryAndUb) {
+  auto* memory = static_cast<int32_t*>(GmAlloc(5 * 87 * sizeof(int32_t)));
+  for (int i = 0; i < 5 * 87; ++i) memory[i] = i;
+  GlobalTensor<int32_t> matrix;
+  matrix.SetGlobalBuffer(memory);
+  EXPECT_EQ(matrix[7].address_, memory + 7);
+  // Columns 16 to 39 and 47 to 70 of rows 1 and 3, which go back into rows 0 and 4.
+  const SliceInfo from[] = {{16, 70, 7, 3, 87}, {1, 3, 1, 1, 5}};
+  const SliceInfo packed[] = {{0, 47, 0, 3, 48}, {0, 1, 0, 1, 2}};
+  const SliceInfo back[] = {{0, 47, 0, 3, 87}, {0, 4, 3, 1, 5}};
+  on_core([&] {
+    const LocalTensor<int32_t> tile(TPosition::VECCALC, 0, 96);
+    DataCopy(tile, matrix, packed, from, 2);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(matrix, tile, back, packed, 2);
+  });
+  for (int i = 0; i < 87; ++i) {
+    EXPECT_EQ(memory[i], i < 48 ? 87 + i + (i < 24 ? 16 : 23) : i);
+    EXPECT_EQ(memory[4 * 87 + i], memory[i] + (i < 48 ? 2 : 4) * 87);
+  }
+  EXPECT_TRUE(test::mentions(findings_of([&] {
+                               DataCopy(LocalTensor<int32_t>(TPosition::VECCALC, 0, 96), matrix,
+                                        packed, from + 1, 1);
+                             }),
+                             "bad-parameter"));
+  GmFree(memory);
+}
+
 TEST(Intrinsics, CopyThroughRawPointers) {
   auto* memory = static_cast<int32_t*>(GmAlloc(128 * sizeof(int32_t)));
   for (int i = 0; i < 128; ++i) memory[i] = i;

@@ -178,41 +178,45 @@ class GlobalTensor {
   using PrimType = T;
 
   GlobalTensor() = default;
-  explicit GlobalTensor(const GmView& view, uint64_t size = 0) : view_(view), size_(size) {}
+  explicit GlobalTensor(const GmView& view, uint64_t size = 0)
+      : address_(reinterpret_cast<T*>(view.address)), view_(view), size_(size) {}
 
-  [[nodiscard]] const GmView& view() const { return view_; }
+  [[nodiscard]] GmView view() const {
+    return {reinterpret_cast<uintptr_t>(address_), view_.origin, view_.bound, view_.bypass_l2};
+  }
 
   /// `size` is only what GetSize returns: accesses are judged by the allocation.
   void SetGlobalBuffer(T* buffer, uint64_t size = 0, Loc loc = Loc::here()) {
     const auto address = reinterpret_cast<uintptr_t>(buffer);
+    address_ = buffer;
     view_ = {address, address, loc};
     size_ = size;
   }
 
   GlobalTensor operator[](uint64_t offset) const {
-    return GlobalTensor(view_.at(bytes(offset)), offset < size_ ? size_ - offset : 0);
+    return GlobalTensor(view().at(bytes(offset)), offset < size_ ? size_ - offset : 0);
   }
 
   template <typename U>
   [[nodiscard]] GlobalTensor<U> ReinterpretCast() const {
-    return GlobalTensor<U>(view_, bytes(size_) * 8 / jumar::aicore::kBitsOf<U>);
+    return GlobalTensor<U>(view(), bytes(size_) * 8 / jumar::aicore::kBitsOf<U>);
   }
 
   T GetValue(uint64_t offset, Loc loc = Loc::here()) const {
     return jumar::aicore::load_as<std::remove_cv_t<T>>(
-        scalar_load(view_.at(bytes(offset)), sizeof(T), loc));
+        scalar_load(view().at(bytes(offset)), sizeof(T), loc));
   }
 
   void SetValue(uint64_t offset, T value, Loc loc = Loc::here()) const {
-    __builtin_memcpy(scalar_store(view_.at(bytes(offset)), sizeof(T), loc), &value, sizeof(T));
+    __builtin_memcpy(scalar_store(view().at(bytes(offset)), sizeof(T), loc), &value, sizeof(T));
   }
 
   T& operator()(jumar::aicore::Index index) const {
-    return *static_cast<T*>(scalar_reference(view_.at(bytes(index.value)), sizeof(T), index.loc));
+    return *static_cast<T*>(scalar_reference(view().at(bytes(index.value)), sizeof(T), index.loc));
   }
 
   [[nodiscard]] T* GetPhyAddr(uint64_t offset = 0) const {
-    return reinterpret_cast<T*>(view_.address + bytes(offset));  // NOLINT(*-no-int-to-ptr)
+    return reinterpret_cast<T*>(view().address + bytes(offset));  // NOLINT(*-no-int-to-ptr)
   }
   [[nodiscard]] uint64_t GetSize() const { return size_; }
 
@@ -224,10 +228,12 @@ class GlobalTensor {
   void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
   [[nodiscard]] ShapeInfo GetShapeInfo() const { return shape_; }
 
+  T* address_ = nullptr;  // public on the device too, and some kernels use it
+
  private:
   static constexpr uint64_t bytes(uint64_t count) { return jumar::aicore::bytes_of<T>(count); }
 
-  GmView view_;
+  GmView view_;  // all but its address
   uint64_t size_ = 0;
   ShapeInfo shape_;
 };

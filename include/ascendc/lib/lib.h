@@ -5,3 +5,4 @@
 #include "ascendc/lib/layout.h"
 #include "ascendc/lib/math.h"
 #include "ascendc/lib/rows.h"
+#include "ascendc/lib/slice.h"

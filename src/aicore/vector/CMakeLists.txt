@@ -11,6 +11,7 @@ target_sources(jumar PRIVATE
   reduce.cpp
   registers.cpp
   rows.cpp
+  slice.cpp
   sort.cpp
 )
 
