@@ -53,7 +53,7 @@ Arena& arena_of(Layout& layout, Handle pool, Loc loc) {
       takers.emplace_back(0, buffer.created);
     takers.back().first += buffer.end - buffer.begin;
   }
-  std::ranges::stable_sort(takers, std::greater(), [](const auto& taker) { return taker.first; });
+  std::ranges::sort(takers, std::greater(), [](const auto& taker) { return taker.first; });
   takers.resize(std::min<size_t>(takers.size(), 3));
   for (const auto& [taken, where] : takers) {
     finding.notes.push_back({where, fmt::format("{} bytes are taken here", taken)});

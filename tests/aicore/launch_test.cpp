@@ -83,7 +83,8 @@ TEST(Launch, HandsOverTilingAndWorkspace) {
     REGISTER_TILING_DEFAULT(Tiling);
     GET_TILING_DATA(tiling, data.data());
     ASSERT(tiling.count == 10 && tiling.tile == 4 && tiling.beyond == 0);
-    ASSERT(TILING_KEY_IS(3) && !TILING_KEY_IS(0));
+    ASSERT(TILING_KEY_IS(3));
+    ASSERT(!TILING_KEY_IS(0));
     uint8_t* user = GetUserWorkspace(workspace.data());
     ASSERT(user == workspace.data() + (16 << 20) && GetUserWorkspace(user) == user);
     SetSysWorkspace(user);
@@ -197,7 +198,7 @@ TEST(Findings, CanBeSuppressedByClassFileAndLine) {
 
 // ThreadSanitizer cannot follow a jump out of a signal handler on another stack.
 #ifndef __SANITIZE_THREAD__
-[[gnu::no_sanitize("undefined")]] int divide(int a, int b) { return a / b; }
+__attribute__((no_sanitize("undefined"))) int divide(int a, int b) { return a / b; }
 
 int recurse(int depth) {  // NOLINT(misc-no-recursion)
   volatile char frame[512] = {};

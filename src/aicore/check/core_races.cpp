@@ -58,14 +58,16 @@ std::vector<Outdated> CoreRaces::leave(MeetingId meeting, uint32_t block, CoreCl
 
 /// Every write, and every read that lies near one, in order of address.
 std::vector<CoreRaces::Entry> CoreRaces::contested_entries() const {
-  const auto by_address = [](const Entry& entry) { return entry.range().begin; };
+  const auto by_address = [](const Entry& entry) {
+    return std::tuple(entry.range().begin, entry.segment, entry.access->touch);
+  };
   std::vector<Entry> entries;
   for (const Segment& segment : segments_) {
     for (const Segment::Access& access : segment.accesses) {
       if (is_write(access.touch)) entries.push_back({&segment, &access});
     }
   }
-  std::ranges::stable_sort(entries, {}, by_address);
+  std::ranges::sort(entries, {}, by_address);
   std::vector<Range> written;
   for (const Entry& entry : entries) {
     if (written.empty() || entry.range().begin > written.back().end)
@@ -81,7 +83,7 @@ std::vector<CoreRaces::Entry> CoreRaces::contested_entries() const {
         entries.push_back({&segment, &access});
     }
   }
-  if (entries.size() != writes) std::ranges::stable_sort(entries, {}, by_address);
+  if (entries.size() != writes) std::ranges::sort(entries, {}, by_address);
   return entries;
 }
 

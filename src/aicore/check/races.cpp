@@ -330,6 +330,9 @@ class RaceChecker final : public Tool {
   void on_barrier() override { shared_.compare(); }
   void finish(std::vector<Finding>& findings) override {
     shared_.compare();
+    // They were found in order of address, which differs from run to run.
+    std::ranges::sort(shared_.findings(), {},
+                      [](const Finding& finding) { return finding.loc.line; });
     std::ranges::move(shared_.findings(), std::back_inserter(findings));
   }
 

@@ -7,7 +7,7 @@ namespace {
 constexpr size_t kMaxDirtySpans = 1 << 15;
 
 /// Another core may rightly be writing other bytes of the line meanwhile.
-[[gnu::no_sanitize("thread")]] void snapshot(uint8_t* to, uint64_t line) {
+__attribute__((no_sanitize("thread"))) void snapshot(uint8_t* to, uint64_t line) {
   const auto* words = reinterpret_cast<const volatile uint64_t*>(line);
   for (size_t i = 0; i < kCacheLineBytes / 8; ++i) {
     const uint64_t word = words[i];

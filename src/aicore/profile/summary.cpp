@@ -76,7 +76,7 @@ Estimate estimate(std::string title, const Timeline& timeline, const Traffic& tr
     result.copies += static_cast<double>(record.transfers.size()) * growth;
     result.ub_bytes = std::max(result.ub_bytes, record.ub_bytes);
   }
-  std::ranges::stable_sort(result.lines, std::greater(), &Estimate::Line::time);
+  std::ranges::sort(result.lines, std::greater(), &Estimate::Line::time);
   result.fastest_core = std::ranges::min(ends);
   result.slowest_core = std::ranges::max(ends);
   result.launch_overhead = launch_overhead(result.cores);
