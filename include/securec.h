@@ -11,13 +11,13 @@
 typedef int errno_t;
 
 static inline errno_t memset_s(void* to, size_t room, int value, size_t count) {
-  if (to == NULL) return EINVAL;
+  if (!to) return EINVAL;
   memset(to, value, count < room ? count : room);
   return count <= room ? EOK : ERANGE;
 }
 
 static inline errno_t memmove_s(void* to, size_t room, const void* from, size_t count) {
-  if (to == NULL || from == NULL) return EINVAL;
+  if (!to || !from) return EINVAL;
   if (count > room) return ERANGE;
   memmove(to, from, count);
   return EOK;

@@ -92,6 +92,13 @@ const char* aclrtGetSocName(void);
 /* The cause of this thread's last failed call, once; NULL if there is none. */
 const char* aclGetRecentErrMsg(void);
 
+typedef enum { ACL_DEBUG = 0, ACL_INFO = 1, ACL_WARNING = 2, ACL_ERROR = 3 } aclLogLevel;
+
+/* Writes a printf-style message to stderr, if JUMAR_LOG asks for its level. */
+void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line,
+               const char* fmt, ...);
+#define ACL_APP_LOG(level, ...) aclAppLog(level, __func__, __FILE__, __LINE__, __VA_ARGS__)
+
 aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int64_t* dims,
                                    aclFormat format);
 void aclDestroyTensorDesc(const aclTensorDesc* desc);

@@ -7,10 +7,12 @@
 #include "register/tilingdata_base.h"
 
 // The leading :: tells jumar that kernels have the struct already.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define JUMAR_LIBRARY_TILING(Name) \
   class Name : public TilingDef {  \
    public:                         \
     Name() : TilingDef("::" #Name) {}
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace optiling {
 

@@ -101,8 +101,9 @@ void require_usable_name(const std::string& given, const std::string& type) {
           "'{}' cannot name an operator: use up to {} letters and digits, as in MyAdd", given,
           kMaxLength);
   constexpr std::string_view kTaken[] = {
-      "and", "bitand", "bitor", "bool", "case", "char", "const", "delete", "double", "float", "for", "half", "if",
-      "int", "long", "main", "new", "not", "operator", "or", "short", "switch", "tiling", "union", "while", "xor"};
+      "and",      "bitand", "bitor", "bool",   "case",   "char",  "const", "delete", "double",
+      "float",    "for",    "half",  "if",     "int",    "long",  "main",  "new",    "not",
+      "operator", "or",     "short", "switch", "tiling", "union", "while", "xor"};
   require(std::ranges::count(kTaken, ophost::snake_case(type)) == 0,
           "'{}' cannot name an operator, as C++ or its files use that word: try My{}", given, type);
 }

@@ -152,7 +152,8 @@ std::vector<std::pair<std::string, int>> blockers(const std::vector<Item>& items
     for (const std::string& name : item.missing) ++counts[name];
   }
   std::vector<std::pair<std::string, int>> sorted(counts.begin(), counts.end());
-  std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string, int>::second);
+  std::ranges::sort(sorted, {},
+                    [](const auto& name) { return std::pair(-name.second, name.first); });
   return sorted;
 }
 

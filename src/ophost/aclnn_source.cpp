@@ -35,6 +35,8 @@ std::string attribute_type(const Attribute& attribute) {
 
 std::vector<Argument> arguments_of(const Definition& definition, bool values_as_tensors) {
   std::vector<Argument> arguments;
+  arguments.reserve(definition.inputs.size() + definition.attributes.size() +
+                    definition.outputs.size());
   const auto optional = [](const Parameter& parameter) {
     return parameter.presence == Presence::optional ? "Optional" : "";
   };

@@ -107,16 +107,16 @@ std::vector<Variant> variants_of(const std::vector<Declared>& all) {
     }
   }
   // No tensor can have one of the other dtypes, and tensors are plain data, so ND goes first.
-  std::erase_if(variants, [](const Variant& variant) {
-    return std::ranges::any_of(variant,
-                               [](Choice choice) { return !dtype_numbered(choice.dtype); });
-  });
-  std::ranges::stable_partition(variants, [](const Variant& variant) {
-    return std::ranges::all_of(variant,
-                               [](Choice choice) { return choice.format == ge::FORMAT_ND; });
-  });
-  require(!variants.empty(), "jumar does not implement any of its combinations of dtypes");
-  return variants;
+  std::vector<Variant> usable;
+  for (const bool plain : {true, false}) {
+    std::ranges::copy_if(variants, std::back_inserter(usable), [&](const Variant& variant) {
+      const auto is_known = [](Choice choice) { return dtype_numbered(choice.dtype).has_value(); };
+      const auto is_nd = [](Choice choice) { return choice.format == ge::FORMAT_ND; };
+      return std::ranges::all_of(variant, is_known) && std::ranges::all_of(variant, is_nd) == plain;
+    });
+  }
+  require(!usable.empty(), "jumar does not implement any of its combinations of dtypes");
+  return usable;
 }
 
 Parameter plain_parameter(const Declared& declared) {

@@ -125,9 +125,7 @@ KernelSource::KernelSource(const toolchain::Path& file, const toolchain::Flags& 
 
 void KernelSource::inspect(Tokens tokens) {
   key_space_ = KeySpace::find(tokens);
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    reads_tiling_ |= tokens[at] == "JUMAR_TILING_TYPE";
-  }
+  reads_tiling_ = std::ranges::count(tokens, "JUMAR_TILING_TYPE") > 0;
   for (const std::vector<Tokens>& call : calls_of(tokens, "jumar_tiling_default")) {
     default_tiling_ = toolchain::unquote(call.at(0));
   }
@@ -218,6 +216,7 @@ toolchain::Unit KernelSource::unit(uint64_t key) const {
   const KeySpace::Instance instance = key_space_ ? key_space_->decode(key) : KeySpace::Instance{};
   key &= key_mask();
   std::vector<std::string> arguments;
+  arguments.reserve(argument_count_);
   for (size_t i = 0; i < argument_count_; ++i) {
     arguments.push_back(fmt::format("jumar::UntypedAddress{{arguments[{}]}}", i));
   }
@@ -240,8 +239,7 @@ extern "C" const JumarKernel jumar_kernel = {{jumar_run, jumar_keys, {count}}};
       fmt::arg("count", keys.size()));
 
   toolchain::Unit unit = scan_;
-  // Findings leave out the calls that are made in a folder of this name.
-  unit.source = toolchain::cache_text("include/ascendc/entry.cpp", entry);
+  unit.source = toolchain::cache_text("entry.cpp", entry);
   unit.before.push_back(
       toolchain::cache_text("tiling_data.h", tiling_structs(*host_.registry, definition_.name)));
   unit.before.push_back(scan_.source);

@@ -86,8 +86,9 @@ std::string_view core_macro(SocFamily family) {
 /// The flags that a precompiled header and its users must share.
 Command code_flags(const Unit& unit) {
   // Warnings are off: they would show on the first run only, and the code suits another compiler.
+  // With DWARF 5, addr2line 2.40 puts the lines of an included kernel into the including file.
   Command flags = driver() + Command{"-std=gnu++17",
-                                     "-g",
+                                     "-gdwarf-4",
                                      "-w",
                                      "-fPIC",
                                      "-pthread",

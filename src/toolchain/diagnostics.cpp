@@ -179,7 +179,7 @@ Text place_of(const std::vector<Line>& lines, size_t error) {
   };
   Text place = lines[error].place;
   if (!place.starts_with(sdk)) return place;
-  for (size_t at = error; at-- > 0 && !contains(lines[at].text, "In instantiation of");) {
+  for (size_t at = error; at > 0 && !contains(lines[at].text, "In instantiation of"); --at) {
     if (is_users(lines[at])) place = lines[at].place;
   }
   for (size_t at = error + 1; at < lines.size() && lines[at].message.empty(); ++at) {

@@ -98,7 +98,8 @@ std::optional<size_t> start_of_name(Tokens tokens, size_t end) {
     for (int depth = 0; at > 0 && (depth > 0 || tokens[at - 1] == ">"); --at) {
       depth += static_cast<int>(tokens[at - 1] == ">") - static_cast<int>(tokens[at - 1] == "<");
     }
-    if (at == 0 || !is_identifier(tokens[--at])) return std::nullopt;
+    if (at == 0 || !is_identifier(tokens[at - 1])) return std::nullopt;
+    --at;
     if (at < 2 || tokens[at - 1] != "::") return at;
     const Token scope = tokens[--at - 1];
     if (!is_identifier(scope) || scope == "else" || scope == "return" || scope == "do") return at;
@@ -175,7 +176,8 @@ std::string translate(std::string_view text, std::span<const std::string> stubs,
     }
   }
   rewrite_launches(text, tokens, launches, edits);
-  std::ranges::stable_sort(edits, {}, &Edit::offset);
+  std::ranges::sort(edits, {},
+                    [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
 
   std::string result;
   size_t copied = 0;

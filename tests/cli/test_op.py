@@ -27,6 +27,23 @@ def test_a_new_operator_runs_clean_as_it_stands(jumar, started):
     assert (result.returncode, result.stdout, result.stderr) == (0, CORRECT, "")
 
 
+def test_the_tutorials_mistake_is_reported_as_it_shows(jumar, root, tmp_path):
+    assert jumar("op", "new", "MyAdd", cwd=tmp_path).returncode == 0
+    kernel = tmp_path / "my_add" / "op_kernel" / "my_add.cpp"
+    edit(kernel, "Add(z, x, z, count);\n", "Add(z, x, z, count);\n    Relu(z, z, count);\n")
+    edit(kernel, "    zQueue_.FreeTensor(z);\n", "")
+    edit(
+        tmp_path / "my_add" / "main.cpp",
+        "x[i] + kAlpha * y[i]",
+        "std::max(x[i] + kAlpha * y[i], 0.0f)",
+    )
+    result = jumar("run", "--op", "my_add", "my_add/main.cpp", cwd=tmp_path)
+    assert result.returncode == 1
+    report = result.stderr.partition("jumar: error:")[0]
+    assert "queue-misuse" in report
+    assert report in (root / "docs" / "operator-projects.md").read_text()
+
+
 def test_new_keeps_what_exists_and_refuses_bad_names(jumar, started):
     assert "already exists" in jumar("op", "new", "ScaledAdd", cwd=started.parent).stderr
     for name in ["3d", "a-b", "../up", "加法", "_", "Xor"]:

@@ -160,6 +160,8 @@ SETTINGS = """\
 int main(int count, char** words) {
   printf("%d %s %s %s %s", ANSWER + EXTRA, aclrtGetSocName(), getenv("JUMAR_CHECK"),
          getenv("JUMAR_AUTO_SYNC"), words[count - 1]);
+  ACL_APP_LOG(ACL_INFO, "shown %d", 1);
+  ACL_APP_LOG(ACL_DEBUG, "hidden");
   return 7;
 }
 """
@@ -176,6 +178,7 @@ def test_flags_arguments_status_and_the_cache(jumar, tmp_path):
         arguments = [*flags, *includes, f"-DEXTRA={extra}", "main.cpp", "--", "--soc $x"]
         result = jumar("run", *arguments, cwd=tmp_path, env={"JUMAR_CACHE": str(tmp_path / "c")})
         assert result.returncode == 7, result.stderr
+        assert result.stderr.endswith(": main: shown 1\n")
         return result.stdout, result.stderr.count("compiling")
 
     with ThreadPoolExecutor(3) as pool:

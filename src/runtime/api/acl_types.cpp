@@ -1,5 +1,9 @@
 // libascendcl.so: data types, and the descriptions that test drivers keep their arguments in.
+#include <cstdarg>
+#include <cstdio>
+
 #include "acl/acl.h"
+#include "core/log.h"
 #include "core/tensor.h"
 #include "jumar/float16.h"
 #include "runtime/boundary.h"
@@ -25,6 +29,20 @@ auto& descriptions() { return handles_of<Description>("an aclTensorDesc"); }
 auto& buffers() { return handles_of<DataBuffer>("an aclDataBuffer"); }
 
 }  // namespace
+
+void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line,
+               const char* fmt, ...) {
+  char text[1024] = "";
+  va_list arguments;
+  va_start(arguments, fmt);
+  if (fmt != nullptr) std::vsnprintf(text, sizeof text, fmt, arguments);
+  va_end(arguments);
+  guard(Api::acl, __func__, [&] {
+    // The two enumerations run in opposite directions.
+    jumar::log(static_cast<LogLevel>(ACL_ERROR - (logLevel & 3)), "{}:{}: {}: {}",
+               file != nullptr ? file : "", line, func != nullptr ? func : "", text);
+  });
+}
 
 size_t aclDataTypeSize(aclDataType dataType) {
   const std::optional<DType> dtype = dtype_numbered(dataType);
