@@ -87,12 +87,12 @@ Generator = Callable[[Case], Sequence[Any] | Mapping[str, Any] | NDArray[Any] | 
 
 
 def _dtype_named(name: str) -> np.dtype[Any]:
-    if name != "bfloat16":
-        return np.dtype(name)
     try:
-        return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+        if name == "bfloat16":
+            importlib.import_module("ml_dtypes")  # Teaches NumPy the name.
     except ImportError:
         raise ImportError("bfloat16 needs ml_dtypes: install it, or choose other dtypes=") from None
+    return np.dtype(name)
 
 
 def _variants(

@@ -14,6 +14,8 @@ namespace {
 
 thread_local const BorrowedThreads* borrowed = nullptr;
 bool forked = false;
+// From the start, since the parent may have used OpenMP without ever lending it.
+[[maybe_unused]] const int watching = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
 int allowance(const OpenMp& runtime) {
   if (runtime.parallel == nullptr || forked) return 1;
@@ -24,8 +26,6 @@ int allowance(const OpenMp& runtime) {
 }  // namespace
 
 OpenMp OpenMp::used_by(const char* library) {
-  [[maybe_unused]] static const int watching =
-      pthread_atfork(nullptr, nullptr, [] { forked = true; });
   void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return {};
   const OpenMp found{reinterpret_cast<decltype(parallel)>(dlsym(handle, "GOMP_parallel")),
