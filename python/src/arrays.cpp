@@ -156,8 +156,8 @@ Operand from_dlpack(nb::handle object, std::string_view name) {
     raise(PyExc_TypeError, "{} has the dtype {}, which jumar does not have", name,
           nb::str(nb::getattr(object, "dtype", nb::str("of an unknown name"))).c_str());
   }
-  const Tensor view{static_cast<std::byte*>(const_cast<void*>(array.data())), spelling->dtype,
-                    Shape(std::span(array.shape_ptr(), array.ndim())),
+  auto* data = static_cast<std::byte*>(array.data_handle()) + array.byte_offset();
+  const Tensor view{data, spelling->dtype, Shape(std::span(array.shape_ptr(), array.ndim())),
                     Strides(std::span(array.stride_ptr(), array.ndim()))};
   checked_count(view.shape);
   require(view.data != nullptr || view.empty(), "{} has no memory behind it", name);

@@ -43,8 +43,9 @@ void bind_settings(nb::module_& module) {
 }  // namespace
 
 void set_error(PyObject* type, std::string_view message) {
-  const nb::object text =
-      nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+  const auto size = static_cast<Py_ssize_t>(message.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
+  const nb::object text = nb::steal(PyUnicode_DecodeUTF8(message.data(), size, "replace"));
   if (text.is_valid()) PyErr_SetObject(type, text.ptr());
 }
 
