@@ -76,6 +76,18 @@ void move_rows(uint8_t* to, uint64_t to_pitch, const uint8_t* from, uint64_t fro
   }
 }
 
+/// A core usually takes every nth tile, and the CPU's own prefetcher loses track at each jump. So
+/// when a line of the kernel has made the same jump twice, this fetches its next tile.
+void prefetch_next_tile(Core& core, const GmView& view, const Rows& rows, Loc loc) {
+  constexpr uint64_t kMaxBytes = 16 << 10;
+  auto& [address, jump] = core.streams[loc.line % core.streams.size()];
+  const uint64_t latest = view.address - std::exchange(address, view.address);
+  if (std::exchange(jump, latest) != latest || latest <= rows.bytes || rows.count != 1) return;
+  for (uint64_t at = 0; at < std::min(rows.bytes, kMaxBytes); at += kCacheLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(view.address + jump + at), 0, 2);
+  }
+}
+
 template <typename T>
 void combine(Atomic operation, uint8_t* to, const uint8_t* from, uint64_t bytes) {
   const auto for_each = [&](auto function) {
@@ -120,8 +132,10 @@ void store(const char* name, const GmView& to, const UbView& from, const Rows& r
                                          to, rows, rows.destination_gap, padded),
                               rows_in_ub(Use::kRead, from, rows, rows.bytes, from_pitch)};
   const uint8_t* source = issue({name, loc, Pipe::kStore, Flow::kLanewise, operands}) + from.offset;
-  if (core.atomic == Atomic::kNone)
-    return move_rows(memory_at(to), to_pitch, source, from_pitch, rows);
+  if (core.atomic == Atomic::kNone) {
+    move_rows(memory_at(to), to_pitch, source, from_pitch, rows);
+    return prefetch_next_tile(core, to, rows, loc);
+  }
   core.grid.in_turn(core, [&] {
     for (uint64_t row = 0; row < rows.count; ++row) {
       combiner(core.atomic_type)(core.atomic, memory_at(to) + row * to_pitch,
@@ -144,6 +158,7 @@ void copy(const UbView& to, const GmView& from, const Rows& rows, Loc loc) {
                               rows_in_gm(Use::kRead, from, rows, rows.source_gap, false)};
   uint8_t* ub = issue({"DataCopy", loc, Pipe::kLoad, Flow::kDefine, operands});
   move_rows(ub + to.offset, pitch, memory_at(from), rows.bytes + rows.source_gap, rows);
+  prefetch_next_tile(this_core(), from, rows, loc);
 }
 
 void copy(const GmView& to, const UbView& from, const Rows& rows, Loc loc) {
@@ -188,6 +203,7 @@ void copy_padded(const UbView& to, const GmView& from, const Rows& rows,
                               rows_in_gm(Use::kRead, from, rows, rows.source_gap, true)};
   uint8_t* ub = issue({"DataCopyPad", loc, Pipe::kLoad, Flow::kDefine, operands});
   move_rows(ub + to.offset + left, pitch, memory_at(from), rows.bytes + rows.source_gap, rows);
+  prefetch_next_tile(this_core(), from, rows, loc);
   if (row_bytes == rows.bytes) return;
 
   const std::optional<uint64_t> value = padding.isPad ? padding.paddingValue : core.pad_value;

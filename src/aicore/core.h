@@ -129,6 +129,7 @@ struct Core {
   Polling polling{};
   std::vector<runtime::Allocation> allocations{};  // those that it has touched
   uint64_t instructions = 0;
+  std::array<std::pair<uint64_t, uint64_t>, 16> streams{};  // by line: a copy's address and jump
 
   std::vector<std::unique_ptr<Observer>> observers{};
   std::vector<Finding> findings{};
