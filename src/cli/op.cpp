@@ -173,6 +173,8 @@ void new_operator(const std::string& name, const std::string& output) {
 void build_operators(const OperatorBuild& given) {
   require(!given.name.empty() && given.name.find('/') == std::string::npos,
           "'{}' cannot name a library", given.name);
+  require(!fs::exists(given.output) || fs::is_directory(given.output),
+          "-o needs a folder, but {} is a file", given.output);
   const std::string file_name = fmt::format("lib{}.so", given.name);
   const toolchain::Flags flags = flags_of(given.compiler);
   const Selected selected = load_operators(given.directories, flags, [&](const std::string& name) {

@@ -191,9 +191,14 @@ Text place_of(const std::vector<Line>& lines, size_t error) {
 std::string first_errors(const std::vector<Line>& lines) {
   std::string report;
   size_t errors = 0;
-  for (size_t at = 0; at < lines.size(); ++at) {
+  // The chain of includes or instantiations ahead of an error may itself fill pages.
+  const size_t first =
+      std::ranges::find_if(lines, [](const Line& line) { return !line.message.empty(); }) -
+      lines.begin();
+  const size_t start = first - std::min(first, kMaxLines / 2);
+  for (size_t at = start; at < lines.size(); ++at) {
     errors += lines[at].message.empty() ? 0 : 1;
-    if (errors > kMaxErrors || (errors > 0 && at >= kMaxLines)) {
+    if (errors > kMaxErrors || at >= start + kMaxLines) {
       return report + "note: --log debug shows the rest of the compiler's output\n";
     }
     report.append(lines[at].text.substr(0, kMaxLineLength)) += '\n';

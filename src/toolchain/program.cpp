@@ -27,7 +27,8 @@ Path existing_file(const Path& file) {
   require(fs::exists(status), "cannot read {}: {}", file.string(), error.message());
   require(!fs::is_directory(status), "{} is a folder; give an operator directory with --op",
           file.string());
-  require(fs::is_regular_file(status) && (is_source(file) || is_linker_input(file)),
+  require(fs::is_regular_file(status), "{} is not a regular file", file.string());
+  require(is_source(file) || is_linker_input(file),
           "{} is not a .cpp, .cc, .cxx, .c, .asc, .o, .a or .so file", file.string());
   require(file.string().find_first_of("\n\"") == std::string::npos,
           "the compiler cannot take the path {}: it holds a quote or a line break", file.string());

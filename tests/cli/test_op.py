@@ -185,6 +185,28 @@ def test_every_kind_of_argument_passes_through_the_generated_api(jumar, root, tm
     ], result.stderr
 
 
+def test_every_host_header_compiles(jumar, sdk, tmp_path):
+    include = sdk / "include"
+    folders = [
+        "exe_graph",
+        "graph",
+        "log",
+        "op_common",
+        "op_host",
+        "platform",
+        "register",
+        "tiling",
+        "util",
+    ]
+    headers = [
+        path.relative_to(include) for name in folders for path in (include / name).rglob("*.h")
+    ]
+    assert len(headers) > 30
+    lines = [f'#include "{header}"' for header in sorted(headers)]
+    (tmp_path / "a.cpp").write_text("\n".join([*lines, "int main() { return ge::DT_BF16; }"]))
+    assert jumar("run", tmp_path / "a.cpp").returncode == 27
+
+
 def test_survey_says_how_far_each_got_and_what_blocks_most(jumar, tmp_path):
     def kernel(name, body):
         return f'#include "kernel_operator.h"\n__global__ __aicore__ void {name} {{ {body} }}'

@@ -176,6 +176,10 @@ TEST(Diagnostics, CutPagesOfErrorsShort) {
   const std::string report = explain_failure(output).what();
   EXPECT_LT(report.size(), 200);
   EXPECT_TRUE(mentions(report, "--log debug"));
+
+  const std::string after_preamble = explain_failure(std::string(5000, '\n') + output).what();
+  EXPECT_LT(after_preamble.size(), 200);
+  EXPECT_TRUE(mentions(after_preamble, "k.cpp:1:1: error: bad"));
 }
 
 TEST(Process, ArgumentsStayTextAndTheStatusComesBack) {

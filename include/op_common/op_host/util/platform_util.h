@@ -1,0 +1,4 @@
+// Another of the vendor's names for the same declarations.
+#pragma once
+
+#include "util/platform_util.h"
