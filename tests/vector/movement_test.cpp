@@ -270,8 +270,8 @@ TYPED_TEST(Movement, SortAndMerge) {
     const MrgSortSrcList<T> lists(runs, runs[run], runs[2 * run], runs[3 * run]);
     const uint16_t lengths[] = {32, 32, 32, 32};
     MrgSort(merged, lists, {lengths, false, 0b1111, 2});
-    std::ranges::stable_sort(
-        order, {}, [&](uint32_t i) { return std::pair(i / 128, -m.at(1, this->kType, i)); });
+    std::ranges::sort(order, {},
+                      [&](uint32_t i) { return std::tuple(i / 128, -m.at(1, this->kType, i), i); });
     expect_records(m, merged, order);
 
     // With suspension, the merge ends on the last record of the list that runs out first.

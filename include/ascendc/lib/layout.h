@@ -28,6 +28,7 @@ void fill_global(const char* name, const aicore::GmView& dst, uint64_t count, co
 
 namespace AscendC {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define JUMAR_BROADCAST(Name)                                                                   \
   template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                  \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,     \
@@ -45,6 +46,7 @@ namespace AscendC {
 JUMAR_BROADCAST(BroadCast)
 JUMAR_BROADCAST(Broadcast)
 #undef JUMAR_BROADCAST
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct PadParams {
   constexpr PadParams() = default;

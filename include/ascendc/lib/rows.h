@@ -77,6 +77,7 @@ struct RA {
 }  // namespace Pattern::Reduce
 
 // With `srcInnerPad`, each row is padded to a whole number of blocks.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define JUMAR_FOLD_AXIS(Name, fold)                                                             \
   template <typename T, typename Axes, bool isReuseSource = false>                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* srcShape,     \
@@ -101,6 +102,7 @@ JUMAR_FOLD_AXIS(ReduceProd, kProduct)
 JUMAR_FOLD_AXIS(ReduceAny, kAny)
 JUMAR_FOLD_AXIS(ReduceAll, kAll)
 #undef JUMAR_FOLD_AXIS
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct CumSumConfig {
   bool isLastAxis = true;
@@ -158,6 +160,7 @@ inline Matrix softmax_shape(const AscendC::SoftMaxShapeInfo& info, const AscendC
 
 namespace AscendC {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define JUMAR_SOFTMAX(Name, given)                                                                \
   template <typename T, bool isReuseSource = false, bool isBasicBlock = false,                    \
             bool isDataFormatNZ = false, typename U>                                              \
@@ -180,6 +183,7 @@ namespace AscendC {
 JUMAR_SOFTMAX(SoftMax, false)
 JUMAR_SOFTMAX(SimpleSoftMax, true)
 #undef JUMAR_SOFTMAX
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SoftMaxTiling& tiling,

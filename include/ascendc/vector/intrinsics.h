@@ -169,7 +169,7 @@ template <typename T, typename U>
 void vsel(T* dst, const T* src0, const U* src1, int32_t repeats, uint8_t db, uint8_t sb0,
           uint8_t sb1, uint8_t dr, uint8_t sr0, uint8_t sr1, uint8_t mode = 0, JUMAR_CALLER) {
   using namespace jumar::vec;
-  const Arg third = raw(static_cast<const T*>(static_cast<const void*>(src1)), loc, sb1, sr1);
+  const Arg third = raw(reinterpret_cast<const T*>(src1), loc, sb1, sr1);
   select(static_cast<AscendC::SELMODE>(mode), mode == 1 ? third : Arg{},
          {"vsel", loc, from_register(repeats), raw(dst, loc, db, dr), raw(src0, loc, sb0, sr0),
           mode == 1 ? Arg{} : third});
@@ -177,6 +177,7 @@ void vsel(T* dst, const T* src0, const U* src1, int32_t repeats, uint8_t db, uin
 
 enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define JUMAR_REDUCE(name, fold, group, preset)                                             \
   template <typename T>                                                                     \
   void name(T* dst, const T* src, int32_t repeats, uint16_t dr, uint16_t sb, uint16_t sr,   \
@@ -246,3 +247,4 @@ void vbitsort(T* dst, const T* scores, const uint32_t* indices, int32_t repeats,
 #undef JUMAR_CONVERT_ROUNDED
 #undef JUMAR_COMPARE
 #undef JUMAR_REDUCE
+// NOLINTEND(bugprone-macro-parentheses)

@@ -17,6 +17,8 @@ HWY_BEFORE_NAMESPACE();
 namespace jumar::vec::HWY_NAMESPACE {
 namespace {
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not look inside an OpenMP loop
+
 // For each lane, sets `dst` to an expression of `x` and `y`, the lanes of `a` and `b`.
 #define JUMAR_EACH_LANE(...)                                         \
   _Pragma("omp simd") for (size_t i = 0; i < count; ++i) {           \
@@ -220,6 +222,7 @@ void filling(size_t size, void* dst, uint64_t value, size_t count) {
 }
 
 #undef JUMAR_EACH_LANE
+// NOLINTEND(bugprone-branch-clone)
 
 }  // namespace jumar::vec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

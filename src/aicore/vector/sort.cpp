@@ -53,8 +53,10 @@ void sort(bool whole, const Call& call) {
   std::iota(order.begin(), order.end(), 0);
   const uint32_t run = whole ? count : kRun;
   for (auto begin = order.begin(); begin != order.end(); begin += run) {
-    std::stable_sort(begin, begin + run, [&](uint32_t one, uint32_t other) {
-      return precedes(score_at(type, values + one * size), score_at(type, values + other * size));
+    std::sort(begin, begin + run, [&](uint32_t one, uint32_t other) {
+      const float x = score_at(type, values + one * size);
+      const float y = score_at(type, values + other * size);
+      return one < other ? !precedes(y, x) : precedes(x, y);
     });
   }
   const uint32_t per_repeat = kRun * kRecordBytes / size;
