@@ -157,6 +157,12 @@ Path prelude(const Unit& unit) {
   return compiled;
 }
 
+/// Whether a macro may be meant to configure the SDK's or the system's headers.
+bool is_for_the_sdk(std::string_view define) {
+  return define.starts_with('_') || define.starts_with("ASCENDC_") || define.starts_with("K_") ||
+         define.starts_with("NDEBUG");
+}
+
 /// A unit's command line up to the step that it is for.
 struct Invocation {
   Command command;
@@ -166,10 +172,22 @@ struct Invocation {
 
 Invocation invocation(const Unit& unit) {
   Command command = code_flags(unit);
-  for (const std::string& define : unit.flags.defines) command = command + Command{"-D", define};
+  // The user's macros come after the prelude, where -DT=half cannot break its templates.
+  std::string later;
+  for (const std::string& define : unit.flags.defines) {
+    require(define.find('\n') == std::string::npos, "a macro given with -D holds a line break");
+    const size_t equals = define.find('=');
+    if (unit.dialect == Dialect::plain || is_for_the_sdk(define)) {
+      command = command + Command{"-D", define};
+    } else {
+      later += fmt::format("#define {} {}\n", define.substr(0, equals),
+                           equals == std::string::npos ? "1" : define.substr(equals + 1));
+    }
+  }
   for (const Path& folder : unit.flags.includes) command = command + Command{"-I", folder};
   command = command + sdk_includes();
   if (unit.dialect != Dialect::plain) command = command + Command{"-include", prelude(unit)};
+  if (!later.empty()) command = command + Command{"-include", cache_text("macros.h", later)};
   for (const Path& file : unit.before) command = command + Command{"-include", file};
   command = command + Command{"-x", "c++", unit.source};
 

@@ -209,7 +209,7 @@ def test_accepts_what_only_the_vendors_compiler_would(jumar, tmp_path):
           AscendC::TPipe pipe;
           AscendC::TBuf<> buffer;
           pipe.InitBuffer(buffer, 32);
-          Duplicate<int>(buffer.Get<int>(), 5, count);
+          Duplicate<T>(buffer.Get<T>(), A, count);
           *out = buffer.Get<int>().GetValue(7);
         }
         #endif
@@ -218,7 +218,8 @@ def test_accepts_what_only_the_vendors_compiler_would(jumar, tmp_path):
           ICPU_RUN_KF(k, 1, out);
           return *out;
         }"""
-    result = jumar("run", "k.cpp", cwd=write(tmp_path, {"k.cpp": source}))
+    write(tmp_path, {"k.cpp": source})
+    result = jumar("run", "-DT=int", "-DA=5", "k.cpp", cwd=tmp_path)
     assert (result.returncode, result.stderr) == (5, "")
 
 
