@@ -81,7 +81,7 @@ def aligned(shape: Shape, dtype: Any) -> np.ndarray:
     """Uninitialised, and starting on a cache line as a framework's tensor does."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
 
 
 def make(work: Workload) -> Case:

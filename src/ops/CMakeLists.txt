@@ -2,7 +2,6 @@ target_sources(jumar PRIVATE
   common/aicore.cpp
   common/caches.cpp
   common/contract.cpp
-  common/lookup.cpp
   cross/aicore.cpp
   cross/cross.cpp
   cross/native.cpp
@@ -16,6 +15,9 @@ target_sources(jumar PRIVATE
   gather_v2/aicore.cpp
   gather_v2/gather_v2.cpp
   repeat_interleave/aicore.cpp
+  lookup/elements.cpp
+  lookup/lookup.cpp
+  lookup/slices.cpp
   repeat_interleave/native.cpp
   repeat_interleave/native_grad.cpp
   repeat_interleave/repeat_interleave.cpp

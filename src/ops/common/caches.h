@@ -6,6 +6,9 @@ namespace jumar::ops {
 
 inline constexpr int64_t kCacheLine = 64;
 
+/// How far ahead scattered reads are prefetched: enough lines to cover the latency of memory.
+inline constexpr int64_t kPrefetchBytes = 8 << 10;
+
 /// The sizes that the native kernels plan around, as Linux reports them. Tests shrink them, to
 /// reach with small tensors the paths that are meant for large ones.
 struct Caches {

@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <cstring>
+#include <utility>
 
 #include "ops/common/caches.h"
 #include "ops/common/elements.h"
@@ -30,11 +31,11 @@ template <typename T>
 using Lane = std::conditional_t<kIsShortFloat<T>, uint16_t, T>;
 
 /// Asks for the line at `base + offset`, which need not be a valid address.
-HWY_INLINE void prefetch(const void* base, int64_t offset = 0) {
+HWY_INLINE void prefetch(const void* base, uint64_t offset) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + offset));
 }
 
-HWY_INLINE void prefetch_bytes(const void* base, int64_t offset, int64_t bytes) {
+HWY_INLINE void prefetch_bytes(const void* base, uint64_t offset, int64_t bytes) {
   for (int64_t i = 0; i < bytes; i += kCacheLine) prefetch(base, offset + i);
   prefetch(base, offset + bytes - 1);
 }
@@ -46,7 +47,10 @@ HWY_INLINE int64_t bytes_to_align(const void* address, int64_t alignment) {
 
 template <int64_t kBytes>
 HWY_INLINE void copy_fixed(const std::byte* from, std::byte* to) {
-  if constexpr (JUMAR_VECTORS && kBytes >= 16) {
+  if constexpr (kBytes > kVectorBytes) {
+    copy_fixed<kBytes / 2>(from, to);
+    copy_fixed<kBytes / 2>(from + kBytes / 2, to + kBytes / 2);
+  } else if constexpr (JUMAR_VECTORS && kBytes >= 16) {
     const hn::CappedTag<uint8_t, kBytes> d;
     hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from)), d,
                reinterpret_cast<uint8_t*>(to));
@@ -103,6 +107,21 @@ HWY_INLINE void stream_bytes(const std::byte* from, std::byte* to, int64_t bytes
 /// Below this, too much of a row is in lines that it shares, and that cannot be streamed.
 inline constexpr int64_t kShortestStreamedRow = 512;
 
+/// From this length on memcpy wins: the CPU's string move fills cache lines without reading them.
+inline constexpr int64_t kShortestStringMove = 8 << 10;
+
+/// Whether rows of this length are better streamed, in a kernel with this footprint.
+inline bool should_stream_rows(int64_t footprint, int64_t row_bytes) {
+  return row_bytes >= kShortestStreamedRow &&
+         should_stream(row_bytes >= kShortestStringMove ? footprint * 2 / 3 : footprint);
+}
+
+HWY_INLINE void copy_row(const std::byte* from, std::byte* to, int64_t bytes, bool stream) {
+  if (stream) return stream_bytes(from, to, bytes);
+  if (bytes < kShortestStringMove) return copy_bytes(from, to, bytes);
+  std::memcpy(to, from, bytes);
+}
+
 #if JUMAR_VECTORS
 
 /// A full vector of the type that arithmetic on `T` is done in, and as many lanes of `T` itself.
@@ -113,7 +132,13 @@ using NarrowTag = hn::Rebind<Lane<T>, WideTag<T>>;
 
 template <typename T>
 HWY_INLINE hn::Vec<NarrowTag<T>> load_lanes(const T* from) {
-  return hn::LoadU(NarrowTag<T>(), reinterpret_cast<const Lane<T>*>(from));
+  auto v = hn::LoadU(NarrowTag<T>(), reinterpret_cast<const Lane<T>*>(from));
+#if HWY_TARGET == HWY_AVX3
+  // Or the compiler folds a later blend into a masked load, which on Zen is 6 times slower from
+  // memory.
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
 }
 
 template <typename T>
@@ -146,6 +171,29 @@ HWY_INLINE hn::Vec<NarrowTag<T>> narrow_lanes(hn::Vec<WideTag<T>> v) {
   }
 }
 
+/// Lane i of the result is lane (i + kBy) % lanes of `v`.
+template <int64_t kBy, class D>
+HWY_INLINE hn::Vec<D> rotate(D d, hn::Vec<D> v) {
+  constexpr int64_t kSize = sizeof(hn::TFromD<D>);
+  constexpr int64_t kBytes = hn::MaxLanes(d) * kSize;
+  constexpr int64_t kShift = kBy * kSize % kBytes;
+  if constexpr (kShift == 0) {
+    return v;
+  } else if constexpr (kBytes <= 16) {
+    return hn::CombineShiftRightBytes<kShift>(d, v, v);
+  } else if constexpr (kShift % 4 == 0) {
+    const hn::Repartition<uint32_t, D> d32;
+    const auto order = hn::And(hn::Iota(d32, kShift / 4), hn::Set(d32, kBytes / 4 - 1));
+    return hn::BitCast(d,
+                       hn::TableLookupLanes(hn::BitCast(d32, v), hn::IndicesFromVec(d32, order)));
+  } else {
+    // Smaller lanes move only within 16-byte blocks, so the blocks are turned first.
+    constexpr int64_t kWhole = kShift / 16 * 16 / kSize;
+    return hn::CombineShiftRightBytes<kShift % 16>(d, rotate<kWhole + 16 / kSize>(d, v),
+                                                   rotate<kWhole>(d, v));
+  }
+}
+
 #endif
 
 /// sums[i] += values[i].
@@ -162,24 +210,25 @@ HWY_INLINE void accumulate(const T* values, Wide<T>* sums, int64_t count) {
   for (; i < count; ++i) sums[i] += widen(values[i]);
 }
 
-/// Rounds the sums into `out`.
+/// Rounds the sums into `out`, and leaves them zero. A memset instead would wait for streamed
+/// stores.
 template <typename T>
-HWY_INLINE void store_sums(const Wide<T>* sums, T* out, int64_t count,
-                           [[maybe_unused]] bool stream) {
+HWY_INLINE void store_sums(Wide<T>* sums, T* out, int64_t count, [[maybe_unused]] bool stream) {
   int64_t i = 0;
 #if JUMAR_VECTORS
   const WideTag<T> d;
   constexpr int64_t kLanes = hn::MaxLanes(d);
   if (stream) {
     const int64_t head = std::min<int64_t>(count, bytes_to_align(out, kCacheLine) / sizeof(T));
-    for (; i < head; ++i) out[i] = narrow<T>(sums[i]);
+    for (; i < head; ++i) out[i] = narrow<T>(std::exchange(sums[i], 0));
   }
   for (; i + kLanes <= count; i += kLanes) {
     store(narrow_lanes<T>(hn::LoadU(d, sums + i)), NarrowTag<T>(),
           reinterpret_cast<Lane<T>*>(out + i), stream);
+    hn::StoreU(hn::Zero(d), d, sums + i);
   }
 #endif
-  for (; i < count; ++i) out[i] = narrow<T>(sums[i]);
+  for (; i < count; ++i) out[i] = narrow<T>(std::exchange(sums[i], 0));
 }
 
 }  // namespace jumar::ops::HWY_NAMESPACE

@@ -111,38 +111,47 @@ HWY_NOINLINE void cross_planar(const Row<T> row, int64_t count) {
   }
 }
 
-/// In xyzxyz..., the next component is one place on, or for z two places back, and the previous one
-/// mirrors that. So shifted loads and a blend do what would take many shuffles.
-template <typename T, class Mask>
-HWY_INLINE void cross_shifted(const T* a, const T* b, T* out, Mask is_x, Mask is_z, bool stream) {
-  const auto a_next = hn::IfThenElse(is_z, load_lanes(a - 2), load_lanes(a + 1));
-  const auto b_next = hn::IfThenElse(is_z, load_lanes(b - 2), load_lanes(b + 1));
-  const auto a_previous = hn::IfThenElse(is_x, load_lanes(a + 2), load_lanes(a - 1));
-  const auto b_previous = hn::IfThenElse(is_x, load_lanes(b + 2), load_lanes(b - 1));
-  store_lanes(determinant_lanes<T>(a_next, b_previous, a_previous, b_next), out, stream);
-}
-
+/// Three vectors of lanes hold `kLanes` whole xyz triples. Since 3 does not divide `kLanes`, each
+/// lane holds an x in one of them, a y in another and a z in the third. So blends alone sort the
+/// components, and turning y and z by one and two lanes lines them up with x.
 template <typename T>
 HWY_NOINLINE void cross_interleaved(const Row<T> row, int64_t count) {
   constexpr int64_t kN = kLanes<T>;
   const NarrowTag<T> d;
+  using V = hn::Vec<NarrowTag<T>>;
   Lane<T> thirds[kN + 2];
   for (int64_t i = 0; i < kN + 2; ++i) thirds[i] = i % 3;
-  const auto zero = hn::Zero(d);
-  const decltype(hn::Eq(zero, zero)) is_x[] = {hn::Eq(hn::LoadU(d, thirds), zero),
-                                               hn::Eq(hn::LoadU(d, thirds + 1), zero),
-                                               hn::Eq(hn::LoadU(d, thirds + 2), zero)};
+  // holds[k] marks the lanes of the first vector that hold component k.
+  const hn::Mask<NarrowTag<T>> holds[] = {hn::Eq(hn::LoadU(d, thirds), hn::Zero(d)),
+                                          hn::Eq(hn::LoadU(d, thirds + 2), hn::Zero(d)),
+                                          hn::Eq(hn::LoadU(d, thirds + 1), hn::Zero(d))};
+  const auto where = [&](int component, int part)
+                         HWY_ATTR { return holds[(component + 2 * part * kN) % 3]; };
+  const auto component = [&](const T* from, int k) HWY_ATTR {
+    return hn::IfThenElse(
+        where(k, 0), load_lanes(from),
+        hn::IfThenElse(where(k, 1), load_lanes(from + kN), load_lanes(from + 2 * kN)));
+  };
 
-  // The loads reach two elements to either side, so the first and the last vector are left out.
-  int64_t i = 1;
-  while (row.stream && bytes_to_align(row.out.at(i), kN * sizeof(T)) != 0) ++i;
+  const bool aligns = count > 64 * kN;
+  int64_t i = 0;
+  while (aligns && bytes_to_align(row.out.at(i), kN * sizeof(T)) != 0) ++i;
   cross_each(row, 0, i);
-  for (; i + kN < count; i += kN) {
+  const bool stream = row.stream && aligns;
+  for (; i + kN <= count; i += kN) {
+    const T* a = row.a.data + 3 * i;
+    const T* b = row.b.data + 3 * i;
+    const V ax = component(a, 0), ay = rotate<1>(d, component(a, 1)),
+            az = rotate<2>(d, component(a, 2));
+    const V bx = component(b, 0), by = rotate<1>(d, component(b, 1)),
+            bz = rotate<2>(d, component(b, 2));
+    const V x = determinant_lanes<T>(ay, bz, az, by);
+    const V y = rotate<kN - 1>(d, determinant_lanes<T>(az, bx, ax, bz));
+    const V z = rotate<kN - 2>(d, determinant_lanes<T>(ax, by, ay, bx));
 #pragma GCC unroll 3
-    for (int64_t part = 0; part < 3; ++part) {
-      const int64_t at = 3 * i + part * kN;
-      cross_shifted(row.a.data + at, row.b.data + at, row.out.data + at, is_x[part * kN % 3],
-                    is_x[(part * kN + 1) % 3], row.stream);
+    for (int part = 0; part < 3; ++part) {
+      const V mixed = hn::IfThenElse(where(0, part), x, hn::IfThenElse(where(1, part), y, z));
+      store_lanes(mixed, row.out.data + 3 * i + part * kN, stream);
     }
   }
   cross_each(row, i, count);
@@ -157,7 +166,7 @@ void cross_row(const Row<T>& row, int64_t count) {
     if (count >= kLanes<T> && row.a.planar() && row.b.planar() && row.out.planar()) {
       return cross_planar(row, count);
     }
-    if (count > kLanes<T> && row.a.interleaved() && row.b.interleaved() && row.out.interleaved()) {
+    if (count >= kLanes<T> && row.a.interleaved() && row.b.interleaved() && row.out.interleaved()) {
       return cross_interleaved(row, count);
     }
   }

@@ -22,20 +22,22 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
   const int64_t width = piece.width;
   const Array storage(DType::uint8, {band_rows * width * int64_t{sizeof(Wide<T>)}});
   Wide<T>* sums = storage.view().as<Wide<T>>();
+  std::fill_n(sums, band_rows * width, 0);
   std::vector<int64_t> counts(mean ? band_rows : 0);
   const bool stream = should_stream(grad.bytes() + out.bytes());
   const T* rows = grad.as<T>() + piece.left;
   const int64_t pitch = grad.strides[0];
   const int64_t bytes = width * sizeof(T);
-  const int64_t ahead = std::max<int64_t>(1, 2048 / std::max(bytes, kCacheLine));
+  const int64_t ahead = ceil_div(kPrefetchBytes, std::max(bytes, kCacheLine));
   const int64_t last_entry = buckets.starts.back() - 1;
 
+  int64_t fetched = buckets.starts[piece.top];
   for (int64_t band = piece.top; band < piece.bottom; ++band) {
     const int64_t height = std::min(band_rows, out.shape[0] - band * band_rows);
-    std::fill_n(sums, height * width, 0);
     for (int64_t entry = buckets.starts[band], end = buckets.starts[band + 1]; entry < end;
          ++entry) {
-      prefetch_bytes(rows + buckets.source(std::min(entry + ahead, last_entry)) * pitch, 0, bytes);
+      for (; fetched <= std::min(entry + ahead, last_entry); ++fetched)
+        prefetch_bytes(rows + buckets.source(fetched) * pitch, 0, bytes);
       accumulate(rows + buckets.source(entry) * pitch, sums + buckets.target(entry) * width, width);
       if (mean) ++counts[buckets.target(entry)];
     }

@@ -1,6 +1,6 @@
 #include "ops/gather_elements/gather_elements.h"
 
-#include "ops/common/lookup.h"
+#include "ops/lookup/lookup.h"
 
 namespace jumar::ops {
 

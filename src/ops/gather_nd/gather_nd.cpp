@@ -2,7 +2,7 @@
 
 #include "core/loop.h"
 #include "core/thread_pool.h"
-#include "ops/common/lookup.h"
+#include "ops/lookup/lookup.h"
 
 namespace jumar::ops {
 namespace {

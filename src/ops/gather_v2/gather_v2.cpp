@@ -1,6 +1,6 @@
 #include "ops/gather_v2/gather_v2.h"
 
-#include "ops/common/lookup.h"
+#include "ops/lookup/lookup.h"
 
 namespace jumar::ops {
 

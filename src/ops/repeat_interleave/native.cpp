@@ -30,7 +30,7 @@ HWY_NOINLINE void repeat_rows(const Stretch s) {
     while (left == 0) left = s.runs.count(++entry);
     const std::byte* from = s.from + entry * s.pitch;
     std::byte* to = s.to + row * s.pitch;
-    s.stream ? stream_bytes(from, to, s.width) : copy_bytes(from, to, s.width);
+    copy_row(from, to, s.width, s.stream);
   }
 }
 
@@ -140,8 +140,7 @@ void repeat_stretch(const Stretch& s) {
 void repeat_piece(const Tensor& self, const Runs& runs, const Tensor& out, const Piece& piece) {
   const int64_t pitch = self.shape[2] * self.element_size();
   const int64_t total = runs.total();
-  const bool stream =
-      should_stream(self.bytes() + out.bytes()) && piece.width >= kShortestStreamedRow;
+  const bool stream = should_stream_rows(self.bytes() + out.bytes(), piece.width);
   for (int64_t outer = piece.top / total; outer * total < piece.bottom; ++outer) {
     repeat_stretch({runs, self.data + outer * runs.length() * pitch + piece.left,
                     out.data + outer * total * pitch + piece.left,
@@ -167,7 +166,8 @@ void repeat_native(const Tensor& self, const Runs& runs, const Tensor& out) {
                          out.reshape({1, merged.total(), self.shape[2]}));
   }
   const int64_t pitch = self.shape[2] * self.element_size();
-  const int64_t width = std::min<int64_t>(pitch, 16 << 10);  // A strip of the source stays in L1.
+  // A strip of the source stays in L2 while it is repeated.
+  const int64_t width = ceil_div(pitch, ceil_div(pitch, caches().level2 / 4));
   parallel_pieces(out.shape[0] * out.shape[1], pitch, width, width, [&](const Piece& piece) {
     HWY_DYNAMIC_DISPATCH(repeat_piece)(self, runs, out, piece);
   });

@@ -20,6 +20,7 @@ void sum_runs_of(const Tensor& grad, const Runs& runs, const Tensor& out, const 
                   (piece.top / runs.length() * runs.total() + runs.start(entry)) * pitch +
                   piece.left;
   HWY_ALIGN Wide<T> sums[kStrip];
+  std::fill_n(sums, piece.width, 0);
   for (int64_t row = piece.top; row < piece.bottom; ++row) {
     const int64_t count = runs.count(entry);
     T* to = out.as<T>() + row * pitch + piece.left;
@@ -28,7 +29,6 @@ void sum_runs_of(const Tensor& grad, const Runs& runs, const Tensor& out, const 
       for (int64_t k = 0; k < count; ++k) sum += widen(from[k]);
       *to = narrow<T>(sum);
     } else {
-      std::fill_n(sums, piece.width, 0);
       for (int64_t k = 0; k < count; ++k) accumulate(from + k * pitch, sums, piece.width);
       store_sums(sums, to, piece.width, false);
     }

@@ -1,0 +1,48 @@
+// The inner kernels of a lookup. Each returns false at an index that is out of range.
+#pragma once
+
+#include "ops/common/contract.h"
+
+namespace jumar::ops {
+
+/// Element strides of the three views.
+struct Steps {
+  int64_t origin, index, out;
+};
+
+/// A rectangle of a lookup, which one thread does.
+struct Block {
+  const std::byte* origin;
+  const std::byte* index;
+  std::byte* out;
+  int64_t rows, columns;
+  Steps down, across;
+  int64_t stride;
+  IndexRange range;
+  int64_t element_size;
+  DType index_type;
+  int64_t footprint;  ///< The bytes that the whole lookup reads and writes.
+
+  /// Each row has one index, and is dense on both sides.
+  bool has_slices() const { return across.index == 0 && across.origin == 1 && across.out == 1; }
+  /// Each element has its own index, and the rows of both are dense.
+  bool has_dense_rows() const { return across.index == 1 && across.out == 1; }
+};
+
+/// Turns an index into a position in [0, length), or returns false.
+inline bool resolve(int64_t& index, IndexRange range) {
+  index += index >> 63 & (range.negative ? range.length : 0);
+  return static_cast<uint64_t>(index) < static_cast<uint64_t>(range.length);
+}
+
+/// For a block that `has_slices`.
+bool copy_slices(const Block& block);
+
+/// For any block.
+bool pick_elements(const Block& block);
+
+/// For a block that `has_dense_rows`, in which every row picks from the same dense columns. These
+/// are first packed into `scratch`, which holds `range.length * columns` elements and 4 more bytes.
+bool pick_packed(const Block& block, std::byte* scratch);
+
+}  // namespace jumar::ops

@@ -1,0 +1,201 @@
+// Lookups in which each element has an index of its own.
+#include "ops/lookup/block.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/lookup/elements.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/common/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace jumar::ops::HWY_NAMESPACE {
+
+/// One row of a block.
+template <typename T, typename Index>
+struct Row {
+  const T* origin;
+  const Index* index;
+  T* out;
+
+  HWY_INLINE Row(const Block& b, int64_t row)
+      : origin(reinterpret_cast<const T*>(b.origin) + row * b.down.origin),
+        index(reinterpret_cast<const Index*>(b.index) + row * b.down.index),
+        out(reinterpret_cast<T*>(b.out) + row * b.down.out) {}
+
+  /// Any strides and any indices, from column `first` on.
+  HWY_INLINE bool pick_rest(const Block& b, int64_t first) const {
+    for (int64_t k = first; k < b.columns; ++k) {
+      int64_t choice = index[k * b.across.index];
+      if (!resolve(choice, b.range)) return false;
+      out[k * b.across.out] = origin[k * b.across.origin + choice * b.stride];
+    }
+    return true;
+  }
+};
+
+/// How far ahead a view with dense rows is prefetched, in bytes.
+HWY_INLINE int64_t lead(const Block& b, int64_t down, int64_t size) {
+  constexpr int64_t kElements = 512;
+  return size * (down == b.columns ? kElements : ceil_div(kElements, b.columns) * down);
+}
+
+template <typename T, typename Index>
+HWY_NOINLINE bool pick_strided(const Block b) {
+  for (int64_t row = 0; row < b.rows; ++row) {
+    if (!Row<T, Index>(b, row).pick_rest(b, 0)) return false;
+  }
+  return true;
+}
+
+/// Each dense row picks from a row of the source, which `kUnit` says is dense too. Scalar loads are
+/// as fast here as the gather instructions are at their best.
+template <typename T, typename Index, bool kUnit>
+HWY_NOINLINE bool pick_in_rows(const Block b) {
+  constexpr int64_t kUnroll = 8;
+  const auto length = static_cast<uint64_t>(b.range.length);
+  // Random reads defeat the hardware's prefetcher, so a later row is fetched whole, bit by bit,
+  // unless most of its lines will never be read.
+  const int64_t source_bytes = b.range.length * b.stride * sizeof(T);
+  const bool fetches = b.down.origin != 0 && b.stride > 0 && source_bytes <= b.columns * kCacheLine;
+  const int64_t fetch_step = fetches ? ceil_div(source_bytes, b.columns / kUnroll) : 0;
+  const int64_t source_lead =
+      fetches ? ceil_div(kPrefetchBytes, source_bytes) * b.down.origin * sizeof(T) : 0;
+  const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
+  const int64_t out_lead = lead(b, b.down.out, sizeof(T));
+  for (int64_t i = 0; i < b.rows; ++i) {
+    const Row<T, Index> row(b, i);
+    int64_t k = 0;
+    for (int64_t fetch = source_lead; k + kUnroll <= b.columns; k += kUnroll, fetch += fetch_step) {
+      prefetch(row.origin, fetch);
+      for (int64_t more = kCacheLine; more < fetch_step; more += kCacheLine)
+        prefetch(row.origin, fetch + more);
+      prefetch(row.index + k, index_lead);
+      prefetch(row.out + k, out_lead);
+      int64_t done = 0;
+#pragma GCC unroll 8
+      for (; done < kUnroll; ++done) {
+        const int64_t choice = row.index[k + done];
+        if (HWY_UNLIKELY(static_cast<uint64_t>(choice) >= length)) break;
+        row.out[k + done] = row.origin[kUnit ? choice : choice * b.stride];
+      }
+      if (done < kUnroll) break;
+    }
+    if (k < b.columns && !row.pick_rest(b, k)) return false;
+  }
+  return true;
+}
+
+bool pick_block(const Block& b) {
+  return visit_index(b.index_type, [&]<typename Index>(Index) {
+    return visit_size(b.element_size, [&]<typename T>(T) {
+      if (!b.has_dense_rows() || b.across.origin != 0 || b.columns < 8)
+        return pick_strided<T, Index>(b);
+      return b.stride == 1 ? pick_in_rows<T, Index, true>(b) : pick_in_rows<T, Index, false>(b);
+    });
+  });
+}
+
+#if JUMAR_VECTORS
+
+using Positions = hn::ScalableTag<uint32_t>;
+
+/// Indices as positions in 32-bit lanes. One that is out of range is `length` or more.
+template <typename Index>
+HWY_INLINE hn::Vec<Positions> load_positions(const Index* from, IndexRange range) {
+  const hn::ScalableTag<Index> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  const auto wrap = hn::Set(d, static_cast<Index>(range.negative ? range.length : 0));
+  const auto load = [&](const Index* at) HWY_ATTR {
+    const auto index = hn::LoadU(d, at);
+    return hn::BitCast(du, hn::Add(index, hn::And(hn::BroadcastSignBit(index), wrap)));
+  };
+  if constexpr (sizeof(Index) == 4) {
+    return load(from);
+  } else {
+    const Positions d32;
+    const auto first = hn::BitCast(d32, load(from));
+    const auto second = hn::BitCast(d32, load(from + hn::Lanes(d)));
+    const auto too_large =
+        hn::VecFromMask(d32, hn::Ne(hn::ConcatOdd(d32, second, first), hn::Zero(d32)));
+    return hn::Or(hn::ConcatEven(d32, second, first), too_large);
+  }
+}
+
+/// Each column picks from a column of a packed strip, whose small offsets suit the gather
+/// instruction. That loads 4 bytes, of which a smaller element keeps the first.
+template <typename T, typename Index>
+HWY_NOINLINE bool pick_in_columns(const Block b) {
+  const Positions d;
+  const hn::RebindToSigned<Positions> di;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  if (b.columns < kLanes) return pick_strided<T, Index>(b);
+  const auto length = hn::Set(d, b.range.length);
+  const auto pitch = hn::Set(d, b.stride * sizeof(T));
+  const auto columns = hn::Mul(hn::Iota(d, 0), hn::Set(d, sizeof(T)));
+  const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
+  const int64_t out_lead = lead(b, b.down.out, sizeof(T));
+  for (int64_t i = 0; i < b.rows; ++i) {
+    const Row<T, Index> row(b, i);
+    prefetch(row.index + b.columns - 1, index_lead);
+    prefetch(row.out + b.columns - 1, out_lead);
+    for (int64_t next = 0; next < b.columns; next += kLanes) {
+      const int64_t k = std::min(next, b.columns - kLanes);
+      for (size_t more = 0; more < kLanes * sizeof(Index); more += kCacheLine)
+        prefetch(row.index + k, index_lead + more);
+      prefetch(row.out + k, out_lead);
+      const auto positions = load_positions(row.index + k, b.range);
+      if (!hn::AllTrue(d, hn::Lt(positions, length))) return false;
+      const auto offsets = hn::BitCast(di, hn::Add(hn::Mul(positions, pitch), columns));
+      const auto values =
+          hn::GatherOffset(d, reinterpret_cast<const uint32_t*>(row.origin + k), offsets);
+      if constexpr (sizeof(T) == 4) {
+        hn::StoreU(values, d, row.out + k);
+      } else {
+        const hn::Rebind<T, Positions> narrow;
+        hn::StoreU(hn::TruncateTo(narrow, values), narrow, row.out + k);
+      }
+    }
+  }
+  return true;
+}
+
+#endif
+
+bool pack_and_pick(const Block& block, std::byte* scratch) {
+  const int64_t pitch = block.stride * block.element_size;
+  const int64_t bytes = block.columns * block.element_size;
+  const int64_t ahead = ceil_div(kPrefetchBytes, bytes);
+  for (int64_t row = 0, rows = block.range.length; row < rows; ++row) {
+    prefetch_bytes(block.origin, (row + ahead) * pitch, bytes);
+    copy_bytes(block.origin + row * pitch, scratch + row * bytes, bytes);
+  }
+  Block b = block;
+  b.origin = scratch;
+  b.stride = b.columns;
+  return visit_index(b.index_type, [&]<typename Index>(Index) {
+    return visit_size(b.element_size, [&]<typename T>(T) {
+#if JUMAR_VECTORS
+      if constexpr (sizeof(T) <= 4) return pick_in_columns<T, Index>(b);
+#endif
+      return pick_strided<T, Index>(b);
+    });
+  });
+}
+
+}  // namespace jumar::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace jumar::ops {
+
+HWY_EXPORT(pick_block);
+HWY_EXPORT(pack_and_pick);
+
+bool pick_elements(const Block& block) { return HWY_DYNAMIC_DISPATCH(pick_block)(block); }
+
+bool pick_packed(const Block& block, std::byte* scratch) {
+  return HWY_DYNAMIC_DISPATCH(pack_and_pick)(block, scratch);
+}
+
+}  // namespace jumar::ops
+#endif

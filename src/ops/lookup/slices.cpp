@@ -1,0 +1,94 @@
+// Lookups in which an index selects a dense row, as an embedding's does.
+#include "ops/lookup/block.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/lookup/slices.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/common/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace jumar::ops::HWY_NAMESPACE {
+
+/// Rows of `kPiece` bytes or more, and fewer than twice that. A loop over so few bytes would cost
+/// more than they do, so each is one fixed copy, or two that overlap.
+template <int64_t kPiece, bool kExact>
+struct ShortRow {
+  int64_t bytes;
+
+  HWY_INLINE void fetch(const std::byte* origin, uint64_t offset) const {
+    for (int64_t i = 0; i < kPiece; i += kCacheLine) prefetch(origin, offset + i);
+    if constexpr (kExact || kPiece < 16) return;
+    for (int64_t i = 1; i < kPiece; i += kCacheLine) prefetch(origin, offset + bytes - i);
+  }
+  HWY_INLINE void copy(const std::byte* from, std::byte* to) const {
+    copy_fixed<kPiece>(from, to);
+    if constexpr (!kExact) copy_fixed<kPiece>(from + bytes - kPiece, to + bytes - kPiece);
+  }
+};
+
+struct LongRow {
+  int64_t bytes;
+  bool stream;
+
+  /// Once a row has been started, the hardware fetches the rest.
+  HWY_INLINE void fetch(const std::byte* origin, uint64_t offset) const {
+    prefetch_bytes(origin, offset, std::min<int64_t>(bytes, 4096));
+  }
+  HWY_INLINE void copy(const std::byte* from, std::byte* to) const {
+    copy_row(from, to, bytes, stream);
+  }
+};
+
+template <typename Index, typename Row>
+HWY_NOINLINE bool copy_rows(const Block& b, const Row row) {
+  const int64_t ahead = ceil_div(kPrefetchBytes, std::max(row.bytes, kCacheLine));
+  const int64_t stride = b.stride * b.element_size;
+  const Steps down{b.down.origin * b.element_size, b.down.index, b.down.out * b.element_size};
+  const IndexRange range = b.range;
+  const auto* index = reinterpret_cast<const Index*>(b.index);
+  const std::byte* origin = b.origin;
+  std::byte* out = b.out;
+  for (int64_t i = 0, rows = b.rows; i < rows; ++i) {
+    // Unchecked: a bad or negative index only wastes the prefetch.
+    if (i + ahead < rows)
+      row.fetch(origin, static_cast<uint64_t>(index[(i + ahead) * down.index]) * stride +
+                            (i + ahead) * down.origin);
+    int64_t choice = index[i * down.index];
+    if (!resolve(choice, range)) return false;
+    row.copy(origin + i * down.origin + choice * stride, out + i * down.out);
+  }
+  return true;
+}
+
+template <typename Index, int64_t kPiece = 2>
+bool copy_by_length(const Block& b) {
+  const int64_t bytes = b.columns * b.element_size;
+  if constexpr (kPiece <= 256) {
+    if (bytes >= 2 * kPiece || bytes < kPiece) return copy_by_length<Index, 2 * kPiece>(b);
+    return bytes == kPiece ? copy_rows<Index>(b, ShortRow<kPiece, true>{bytes})
+                           : copy_rows<Index>(b, ShortRow<kPiece, false>{bytes});
+  } else {
+    const bool stream = should_stream_rows(b.footprint, bytes);
+    const bool good = copy_rows<Index>(b, LongRow{bytes, stream});
+    if (stream) hwy::FlushStream();
+    return good;
+  }
+}
+
+bool copy_block(const Block& b) {
+  return b.index_type == DType::int32 ? copy_by_length<int32_t>(b) : copy_by_length<int64_t>(b);
+}
+
+}  // namespace jumar::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace jumar::ops {
+
+HWY_EXPORT(copy_block);
+
+bool copy_slices(const Block& block) { return HWY_DYNAMIC_DISPATCH(copy_block)(block); }
+
+}  // namespace jumar::ops
+#endif
