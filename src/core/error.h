@@ -58,7 +58,10 @@ struct ToStringFormatter {
   static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
   template <typename T>
   auto format(const T& value, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{}", to_string(value));
+    // Not fmt::format_to, whose symbol clang 18 and later cannot find in a libfmt that GCC built.
+    auto out = context.out();
+    for (const char c : to_string(value)) *out++ = c;
+    return out;
   }
 };
 
