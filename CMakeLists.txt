@@ -19,6 +19,9 @@ target_include_directories(jumar PUBLIC src include)
 target_link_libraries(jumar PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 target_compile_definitions(jumar PRIVATE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # Older ones have fmt::format in the light fmt/core.h.
+  target_compile_definitions(jumar PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+endif()
 target_link_options(jumar PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 install(TARGETS jumar LIBRARY DESTINATION lib64)
 

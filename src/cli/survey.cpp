@@ -1,5 +1,5 @@
 // `jumar op survey`: how much of a code base builds, and what blocks the rest.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

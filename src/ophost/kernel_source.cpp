@@ -1,6 +1,6 @@
 #include "ophost/kernel_source.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "ophost/key_space.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "ophost/launch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 

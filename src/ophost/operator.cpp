@@ -1,6 +1,6 @@
 #include "ophost/operator.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "toolchain/compiler.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
