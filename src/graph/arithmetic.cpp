@@ -11,6 +11,7 @@
 #include "core/thread_pool.h"
 #include "graph/kernels.h"
 #include "jumar/float16.h"
+#include "ops/common/elements.h"
 
 namespace jumar::graph {
 namespace {
@@ -20,12 +21,9 @@ constexpr int64_t kBlock = 512;
 template <typename Lane>
 using Block = std::array<Lane, kBlock>;
 
-struct Half {
-  uint16_t bits;
-};
-struct BFloat16 {
-  uint16_t bits;
-};
+using ops::BFloat16;
+using ops::Half;
+
 struct Boolean {
   uint8_t byte;  ///< Anything but 0 is true.
 };
@@ -57,8 +55,8 @@ void visit_lane(DType dtype, Visit&& visit) {
 }
 
 auto number(auto element) { return element; }
-float number(Half element) { return half_to_float(element.bits); }
-float number(BFloat16 element) { return bfloat16_to_float(element.bits); }
+float number(Half element) { return ops::widen(element); }
+float number(BFloat16 element) { return ops::widen(element); }
 bool number(Boolean element) { return element.byte != 0; }
 
 /// Rounds to the neighbour with an odd last bit, so that a second rounding is still the nearest.
