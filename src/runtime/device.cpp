@@ -59,7 +59,8 @@ void reset_device(int device) {
   {
     Contexts& all = contexts();
     const std::scoped_lock lock(all.mutex);
-    if (all.primary_users > 0 && --all.primary_users > 0) return;
+    all.primary_users = std::max(all.primary_users - 1, 0);
+    if (all.primary_users > 0) return;
     all.live.erase(all.primary);
   }
   synchronize_device();

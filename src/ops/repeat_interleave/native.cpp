@@ -167,7 +167,7 @@ void repeat_native(const Tensor& self, const Runs& runs, const Tensor& out) {
   }
   const int64_t pitch = self.shape[2] * self.element_size();
   // A strip of the source stays in L2 while it is repeated.
-  const int64_t width = ceil_div(pitch, ceil_div(pitch, caches().level2 / 4));
+  const int64_t width = ceil_div(pitch, ceil_div(pitch, caches().level2 / 16));
   parallel_pieces(out.shape[0] * out.shape[1], pitch, width, width, [&](const Piece& piece) {
     HWY_DYNAMIC_DISPATCH(repeat_piece)(self, runs, out, piece);
   });
