@@ -24,7 +24,7 @@ namespace jumar::ops::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-inline constexpr int64_t kVectorBytes = HWY_MAX_BYTES;  // 16 on the scalar target
+inline constexpr int64_t kVectorBytes = std::max(HWY_MAX_BYTES, 16);
 
 /// The lane type that holds the bits of a `T`.
 template <typename T>
