@@ -41,9 +41,8 @@ TensorType infer_select(const Call& call) {
 
 TensorType infer_cast(const Call& call) {
   const int64_t code = call.attributes.at("dst_type");
-  const std::optional<DType> to =
-      code == static_cast<int>(code) ? dtype_numbered(static_cast<int>(code)) : std::nullopt;
-  require(to.has_value(), "dst_type {} is not a supported dtype", code);
+  const std::optional<DType> to = dtype_numbered(static_cast<int>(code));
+  require(to && code == static_cast<int>(*to), "dst_type {} is not a supported dtype", code);
   for (const DType dtype : {call.in[0].dtype, *to}) {
     require(dtype == boolean || kNumbers.contains(dtype), "{} cannot be converted", dtype);
   }
