@@ -109,21 +109,6 @@ Call binary(const char* name, Loc loc, Mask mask, const AscendC::LocalTensor<T>&
 
 /// What `elementwise` computes. An instruction and its scalar form share one.
 // clang-format off
-enum class Op : uint8_t {
-  // Instructions
-  kAdd, kSub, kMul, kDiv, kMax, kMin, kAnd, kOr, kNot, kShiftLeft, kShiftRight, kShiftRightRounded,
-  kAbs, kExp, kLn, kSqrt, kRsqrt, kReciprocal, kRelu, kLeakyRelu, kAddRelu, kSubRelu,
-  kAddReluCast, kSubReluCast, kMulCast, kMulAddDst, kFusedMulAdd, kFusedMulAddRelu,
-  // The library
-  kXor, kSign, kFloor, kCeil, kRound, kTrunc, kFrac, kPower, kFmod, kHypot, kLog2, kLog10,
-  kSin, kCos, kTan, kAsin, kAcos, kAtan, kSinh, kCosh, kTanh, kAsinh, kAcosh, kAtanh,
-  kErf, kErfc, kLgamma, kDigamma,
-  kSigmoid, kSilu, kSwish, kGelu, kFasterGelu, kFasterGeluV2, kGeGlu, kReGlu, kSwiGlu,
-};
-// clang-format on
-
-enum class Fold : uint8_t { kSum, kMax, kMin, kMean, kProduct, kAny, kAll };
-
 /// The lanes that fold into one result.
 enum class Group : uint8_t { kPair, kBlock, kRepeat };
 

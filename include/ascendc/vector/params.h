@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/core/tensor.h"
+#include "ascendc/vector/modes.h"
 
 namespace AscendC {
 
@@ -39,26 +40,6 @@ inline constexpr uint32_t MAX_REPEAT_FLOAT_SIZE = ONE_REPEAT_FLOAT_SIZE * MAX_RE
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
 inline constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
-
-enum class MaskMode : uint8_t { NORMAL, COUNTER };
-
-enum class RoundMode : uint8_t {
-  CAST_NONE,  // exact, or else as CAST_RINT
-  CAST_RINT,  // to nearest, ties to even
-  CAST_FLOOR,
-  CAST_CEIL,
-  CAST_ROUND,  // to nearest, ties away from zero
-  CAST_TRUNC,
-  CAST_ODD,  // an inexact result gets an odd last bit
-};
-
-enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
-
-enum class SELMODE : uint8_t {
-  VSEL_CMPMASK_SPR,  // every repeat uses the first repeat's bits
-  VSEL_TENSOR_SCALAR_MODE,
-  VSEL_TENSOR_TENSOR_MODE,
-};
 
 enum class ReduceOrder : uint8_t {
   ORDER_VALUE_INDEX,

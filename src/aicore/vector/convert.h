@@ -3,7 +3,8 @@
 
 #include <cstddef>
 
-#include "ascendc/vector/params.h"
+#include "ascendc/core/view.h"
+#include "ascendc/vector/modes.h"
 
 namespace jumar::vec {
 

@@ -108,8 +108,9 @@ void integer_row(Op op, void* dst, const void* a, const void* b, size_t count) {
 void pack_bits(uint8_t* flags, uint8_t* bits, size_t count) {
   std::memset(flags + count, 0, -count % 8);
   for (size_t i = 0; i < count; i += 8) {
-    bits[i / 8] =
-        static_cast<uint8_t>(aicore::load_as<uint64_t>(flags + i) * 0x0102040810204080 >> 56);
+    uint64_t eight = 0;
+    std::memcpy(&eight, flags + i, sizeof eight);
+    bits[i / 8] = static_cast<uint8_t>(eight * 0x0102040810204080 >> 56);
   }
 }
 

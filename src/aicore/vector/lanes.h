@@ -4,9 +4,12 @@
 
 #include <cstddef>
 
-#include "ascendc/vector/call.h"
+#include "ascendc/core/view.h"
+#include "ascendc/vector/modes.h"
 
 namespace jumar::vec {
+
+using aicore::Element;
 
 /// `dst = op(a, b)`. An operation with one source ignores `b`, and some also read `dst`.
 void compute_floats(Op op, float* dst, const float* a, const float* b, size_t count);
