@@ -39,6 +39,7 @@ test: everything
 	ctest --test-dir build/release
 	$(WITH_SDK) pytest
 
+test-tsan: export JUMAR_THREADS := 8
 test-asan test-tsan: test-%:
 	scripts/install-packages build test
 	cmake --preset $* $(CMAKE_FLAGS)

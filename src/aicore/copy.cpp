@@ -76,6 +76,20 @@ void move_rows(uint8_t* to, uint64_t to_pitch, const uint8_t* from, uint64_t fro
   }
 }
 
+/// Cores may clear a software barrier's flags all at once. So a store of that size is made of
+/// atomic words, and their overlap is no data race on the host. Returns false for any other store.
+bool store_words(uint8_t* to, const uint8_t* from, const Rows& rows) {
+  constexpr uint64_t kMostBytes = 512;
+  uint64_t word = 0;
+  const bool whole = (reinterpret_cast<uintptr_t>(to) | rows.bytes) % sizeof word == 0;
+  if (rows.count != 1 || rows.bytes > kMostBytes || !whole) return false;
+  for (uint64_t at = 0; at < rows.bytes; at += sizeof word) {
+    std::memcpy(&word, from + at, sizeof word);
+    __atomic_store_n(reinterpret_cast<uint64_t*>(to + at), word, __ATOMIC_RELAXED);
+  }
+  return true;
+}
+
 /// A core usually takes every nth tile, and the CPU's own prefetcher loses track at each jump. So
 /// when a line of the kernel has made the same jump twice, this fetches its next tile.
 void prefetch_next_tile(Core& core, const GmView& view, const Rows& rows, Loc loc) {
@@ -133,7 +147,9 @@ void store(const char* name, const GmView& to, const UbView& from, const Rows& r
                               rows_in_ub(Use::kRead, from, rows, rows.bytes, from_pitch)};
   const uint8_t* source = issue({name, loc, Pipe::kStore, Flow::kLanewise, operands}) + from.offset;
   if (core.atomic == Atomic::kNone) {
-    move_rows(memory_at(to), to_pitch, source, from_pitch, rows);
+    if (!store_words(memory_at(to), source, rows)) {
+      move_rows(memory_at(to), to_pitch, source, from_pitch, rows);
+    }
     return prefetch_next_tile(core, to, rows, loc);
   }
   core.grid.in_turn(core, [&] {
