@@ -198,7 +198,7 @@ TEST(Findings, CanBeSuppressedByClassFileAndLine) {
 
 // ThreadSanitizer cannot follow a jump out of a signal handler on another stack.
 #ifndef __SANITIZE_THREAD__
-[[maybe_unused, gnu::no_sanitize("undefined")]] int divide(int a, int b) { return a / b; }
+__attribute__((unused, no_sanitize("undefined"))) int divide(int a, int b) { return a / b; }
 
 int recurse(int depth) {  // NOLINT(misc-no-recursion)
   volatile char frame[512] = {};
