@@ -47,20 +47,33 @@ bool is_on_device(Tokens head) {
 
 }  // namespace
 
-void Declarations::add_variable(Tokens head, bool in_class) {
-  const auto end =
-      std::ranges::find_if(head, [](Token token) { return is_one_of(token, {"=", "{", "["}); });
-  head = head.first(end - head.begin());
-  if (head.size() < 2 || !is_identifier(head.back()) ||
-      contains(head, {"const", "constexpr", "using", "typedef", "struct", "class", "enum",
-                      "::", "namespace", "friend"})) {
+void Declarations::add_variables(Tokens head, bool in_class) {
+  if (contains(head, {"using", "typedef", "struct", "class", "enum", "namespace", "friend"}))
     return;
-  }
-  if (!in_class) {
-    writable_globals.insert(head.back());
-  } else if (Token& type = member_types.emplace(head.back(), head.end()[-2]).first->second;
-             type != head.end()[-2]) {
-    type = {};
+  Token type;
+  bool is_constant = false;
+  bool is_qualified = false;
+  for (size_t at = 1; at < head.size(); ++at) {
+    const Token before = head[at - 1];
+    if (type.empty()) {
+      is_constant |= is_one_of(before, {"const", "constexpr"});
+      is_qualified |= before == "::";
+    }
+    if (is_one_of(head[at], {"(", "[", "{"})) at = std::min(closing(head, at), head.size() - 1);
+    const bool ends_name = at + 1 == head.size() || is_one_of(head[at + 1], {",", "=", "{", "["});
+    if (!ends_name || !is_identifier(head[at])) continue;
+    if (type.empty() && (is_identifier(before) || is_one_of(before, {">", "*", "&"}))) {
+      type = before;
+    } else if (type.empty() || before != ",") {
+      continue;
+    }
+    if (in_class) {
+      const Token own = is_constant ? Token() : type;
+      if (Token& known = member_types.emplace(head[at], own).first->second; known != own)
+        known = {};
+    } else if (!is_constant && !is_qualified) {
+      writable_globals.insert(head[at]);
+    }
   }
 }
 
@@ -89,7 +102,7 @@ void Declarations::read(Tokens tokens, const std::string& scope, bool in_class) 
       }
       if (is_marked && has_body) device_functions.push_back(function);
     } else if (!has_body) {
-      add_variable(head, in_class);
+      add_variables(head, in_class);
     } else if (last > at && !contains(head, {"enum"})) {
       const bool is_class = contains(head, {"struct", "class", "union"});
       const Token name = head.size() > 1 && is_identifier(head[1]) ? head[1] : "";

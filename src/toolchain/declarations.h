@@ -26,12 +26,13 @@ struct Declarations {
   std::vector<Function> host_functions;    ///< Neither marked nor constexpr.
   std::set<Token> callable_on_device;      ///< Marked and constexpr functions, and classes.
   std::set<Token> writable_globals;
-  /// The last word of each data member's type; empty if members of one name differ in it.
+  /// The last word of each data member's type; empty for constants, and if members of one name
+  /// differ in it.
   std::map<Token, Token> member_types;
 
  private:
   void read(Tokens tokens, const std::string& scope, bool in_class);
-  void add_variable(Tokens head, bool in_class);
+  void add_variables(Tokens head, bool in_class);
 };
 
 }  // namespace jumar::toolchain
