@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -92,30 +91,41 @@ void compute_tile(const Plan& plan, int64_t tile) {
 
   const GemmKernels<T> kernels = gemm_kernels(T{});
   const int64_t panel = kernels.panel;
-  const int64_t pitch = ceil_div(columns, kernels.lanes) * kernels.lanes;
-  T* const sums = reinterpret_cast<T*>(buffers().sums);
-  T* const a = reinterpret_cast<T*>(buffers().a);
+  constexpr DType kOwn = std::is_same_v<T, float> ? DType::float32 : DType::float64;
+  // A shallow product would spend more on copies than they save.
+  const bool is_shallow = product.k <= std::min(plan.depth, kGemmDepth);
+  const bool sums_in_place = is_shallow && product.c_dtype == kOwn && columns % kernels.lanes == 0;
+  const bool a_in_place = is_shallow && product.a.dtype == kOwn && product.a.column_stride == 1;
+  const GemmRows<T> sums =
+      sums_in_place ? GemmRows<T>{static_cast<T*>(product.c), product.c_stride}.from(row, column)
+                    : GemmRows<T>{reinterpret_cast<T*>(buffers().sums),
+                                  ceil_div(columns, kernels.lanes) * kernels.lanes};
   T* const b = reinterpret_cast<T*>(buffers().b);
-  const auto clear = [&] { std::memset(sums, 0, rows * pitch * sizeof(T)); };
+  const auto rows_of_a = [&](int64_t i, int64_t count, int64_t l, int64_t depth) {
+    using Rows = GemmRows<const T>;
+    if (a_in_place)
+      return Rows{static_cast<const T*>(product.a.data), product.a.row_stride}.from(i, l);
+    T* const packed = reinterpret_cast<T*>(buffers().a);
+    kernels.widen(product.a, i, l, count, depth, packed, kGemmDepth);
+    return Rows{packed, kGemmDepth};
+  };
   const auto store = [&] {
-    for (int64_t i = 0; i < rows; ++i) {
+    for (int64_t i = 0; i < rows && !sums_in_place; ++i) {
       const int64_t at = ((row + i) * product.c_stride + column) * size_of(product.c_dtype);
-      kernels.narrow(sums + i * pitch, columns, product.c_dtype,
+      kernels.narrow(sums.from(i, 0).data, columns, product.c_dtype,
                      static_cast<std::byte*>(product.c) + at);
     }
   };
 
   const bool integers = product.c_dtype == DType::int32;
   if (integers) start_integers(product, row, column, rows, columns);
-  if (integers || product.start.data == nullptr) {
-    clear();
-  } else {
-    kernels.widen(product.start, row, column, rows, columns, sums, pitch);
-  }
-  for (int64_t l = 0; l < product.k; l += plan.depth) {
+  bool fresh = integers || product.start.data == nullptr;
+  if (!fresh) kernels.widen(product.start, row, column, rows, columns, sums.data, sums.pitch);
+  // One pass even without any depth, which clears fresh sums.
+  for (int64_t l = 0; l == 0 || l < product.k; l += plan.depth, fresh = false) {
     if (integers && l != 0 && l % kGemmDepth == 0) {
       store();
-      clear();
+      fresh = true;
     }
     const int64_t depth = std::min(plan.depth, product.k - l);
     const int64_t band = product.b.column_stride == 1 ? 8 : depth;
@@ -127,10 +137,10 @@ void compute_tile(const Plan& plan, int64_t tile) {
     }
     for (int64_t i = 0; i < rows; i += kPackedRows) {
       const int64_t count = std::min(kPackedRows, rows - i);
-      kernels.widen(product.a, row + i, l, count, depth, a, kGemmDepth);
+      const GemmRows<const T> a = rows_of_a(row + i, count, l, depth);
       for (int64_t j = 0; j < columns; j += panel) {
         kernels.multiply(a, b + j * depth, count, std::min(panel, columns - j), depth,
-                         sums + i * pitch + j, pitch);
+                         sums.from(i, j), fresh);
       }
     }
   }

@@ -142,43 +142,46 @@ HWY_INLINE V fused(V x, V y, V sum) {
 }
 
 template <int kRows, int kWide, typename T>
-HWY_NOINLINE void multiply_tile(const T* a, const T* b, int64_t depth, T* sums, int64_t pitch) {
+HWY_NOINLINE void multiply_tile(GemmRows<const T> a, const T* b, int64_t depth, GemmRows<T> sums,
+                                bool fresh) {
   const Tag<T> d;
   hn::Vec<Tag<T>> tile[kRows][kWide];
   JUMAR_UNROLL for (int i = 0; i < kRows; ++i) {
     JUMAR_UNROLL for (int j = 0; j < kWide; ++j) {
-      tile[i][j] = hn::LoadU(d, sums + i * pitch + j * kLanes<T>);
+      const T* place = sums.from(i, j * kLanes<T>).data;
+      if (fresh) __builtin_prefetch(place, 1);
+      tile[i][j] = fresh ? hn::Zero(d) : hn::LoadU(d, place);
     }
   }
-  for (const T* end = a + depth; a != end; ++a, b += kVectors * kLanes<T>) {
+  for (const T* end = a.data + depth; a.data != end; ++a.data, b += kVectors * kLanes<T>) {
     hn::Vec<Tag<T>> right[kWide];
     JUMAR_UNROLL for (int j = 0; j < kWide; ++j) right[j] = hn::LoadU(d, b + j * kLanes<T>);
     JUMAR_UNROLL for (int i = 0; i < kRows; ++i) {
-      const auto left = hn::Set(d, a[i * kGemmDepth]);
+      const auto left = hn::Set(d, a.data[i * a.pitch]);
       JUMAR_UNROLL for (int j = 0; j < kWide; ++j) tile[i][j] = fused(left, right[j], tile[i][j]);
     }
   }
   JUMAR_UNROLL for (int i = 0; i < kRows; ++i) {
     JUMAR_UNROLL for (int j = 0; j < kWide; ++j) {
-      hn::StoreU(tile[i][j], d, sums + i * pitch + j * kLanes<T>);
+      hn::StoreU(tile[i][j], d, sums.from(i, j * kLanes<T>).data);
     }
   }
 }
 
 /// Takes `kRows` rows at a time, and leaves the rest to the next smaller tile.
 template <typename T, int kRows = 6>
-void multiply(const T* a, const T* b, int64_t rows, int64_t columns, int64_t depth, T* sums,
-              int64_t pitch) {
-  for (; rows >= kRows; rows -= kRows, a += kRows * kGemmDepth, sums += kRows * pitch) {
+void multiply(GemmRows<const T> a, const T* b, int64_t rows, int64_t columns, int64_t depth,
+              GemmRows<T> sums, bool fresh) {
+  for (; rows >= kRows; rows -= kRows, a = a.from(kRows, 0), sums = sums.from(kRows, 0)) {
     if (columns > (kVectors - 1) * kLanes<T>) {
-      multiply_tile<kRows, kVectors>(a, b, depth, sums, pitch);
+      multiply_tile<kRows, kVectors>(a, b, depth, sums, fresh);
       continue;
     }
     for (int64_t j = 0; j < columns; j += kLanes<T>) {
-      multiply_tile<kRows, 1>(a, b + j, depth, sums + j, pitch);
+      multiply_tile<kRows, 1>(a, b + j, depth, sums.from(0, j), fresh);
     }
   }
-  if constexpr (kRows > 1) multiply<T, kRows == 6 ? 2 : 1>(a, b, rows, columns, depth, sums, pitch);
+  if constexpr (kRows > 1) multiply<T, kRows == 6 ? 2 : 1>(a, b, rows, columns, depth, sums, fresh);
 }
 
 void narrow_floats(const float* sums, int64_t count, DType dtype, void* to) {

@@ -10,6 +10,14 @@ namespace jumar {
 inline constexpr int64_t kGemmDepth = 256;
 
 template <typename T>
+struct GemmRows {
+  T* data;
+  int64_t pitch;
+
+  GemmRows from(int64_t row, int64_t column) const { return {data + row * pitch + column, pitch}; }
+};
+
+template <typename T>
 struct GemmKernels {
   int64_t lanes;  ///< Of one vector.
   int64_t panel;  ///< The columns that `multiply` takes at once.
@@ -19,9 +27,10 @@ struct GemmKernels {
   void (*widen)(const Matrix& from, int64_t row, int64_t column, int64_t rows, int64_t columns,
                 T* to, int64_t pitch);
 
-  /// sums += a x b, for at most `panel` columns. The rows of `b` are `panel` apart.
-  void (*multiply)(const T* a, const T* b, int64_t rows, int64_t columns, int64_t depth, T* sums,
-                   int64_t pitch);
+  /// sums += a x b, or = if `fresh`, for at most `panel` columns. The rows of `b` are `panel`
+  /// apart.
+  void (*multiply)(GemmRows<const T> a, const T* b, int64_t rows, int64_t columns, int64_t depth,
+                   GemmRows<T> sums, bool fresh);
 
   /// Converts a row of sums to `dtype`. For int32 it adds them to what is there.
   void (*narrow)(const T* sums, int64_t count, DType dtype, void* to);

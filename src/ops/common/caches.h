@@ -9,6 +9,11 @@ inline constexpr int64_t kCacheLine = 64;
 /// How far ahead scattered reads are prefetched: enough lines to cover the latency of memory.
 inline constexpr int64_t kPrefetchBytes = 8 << 10;
 
+/// Asks for the line at `base + offset`, which need not be a valid address.
+[[gnu::always_inline]] inline void prefetch(const void* base, uint64_t offset) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + offset));
+}
+
 /// The sizes that the native kernels plan around, as Linux reports them. Tests shrink them, to
 /// reach with small tensors the paths that are meant for large ones.
 struct Caches {

@@ -30,11 +30,6 @@ inline constexpr int64_t kVectorBytes = std::max(HWY_MAX_BYTES, 16);
 template <typename T>
 using Lane = std::conditional_t<kIsShortFloat<T>, uint16_t, T>;
 
-/// Asks for the line at `base + offset`, which need not be a valid address.
-HWY_INLINE void prefetch(const void* base, uint64_t offset) {
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + offset));
-}
-
 HWY_INLINE void prefetch_bytes(const void* base, uint64_t offset, int64_t bytes) {
   for (int64_t i = 0; i < bytes; i += kCacheLine) prefetch(base, offset + i);
   prefetch(base, offset + bytes - 1);

@@ -17,13 +17,15 @@ inline constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 template <typename T>
 using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
 
-/// For floats, IEEE 754's maximum and minimum: a NaN wins, and +0 is above -0.
+/// For floats, IEEE 754's maximum and minimum: a NaN wins, and +0 is above -0. The two orders of
+/// comparing disagree only about those, and a NaN stays one whatever bits are added to it.
 template <typename T>
 JUMAR_LANE T maximum(T a, T b) {
   if constexpr (std::floating_point<T>) {
-    const T both = std::bit_cast<T>(std::bit_cast<Bits<T>>(a) & std::bit_cast<Bits<T>>(b));
-    const T larger = a > b ? a : b;
-    return std::isnan(a) ? a : a == b ? both : larger;
+    constexpr auto kSign = std::bit_cast<Bits<T>>(T{-0.0});
+    const auto one = std::bit_cast<Bits<T>>(a > b ? a : b);
+    const auto other = std::bit_cast<Bits<T>>(b > a ? b : a);
+    return std::bit_cast<T>((one | other) ^ ((one ^ other) & kSign));
   } else {
     return a > b ? a : b;
   }
@@ -31,7 +33,8 @@ JUMAR_LANE T maximum(T a, T b) {
 template <typename T>
 JUMAR_LANE T minimum(T a, T b) {
   if constexpr (std::floating_point<T>) {
-    return -maximum(-a, -b);
+    return std::bit_cast<T>(std::bit_cast<Bits<T>>(a < b ? a : b) |
+                            std::bit_cast<Bits<T>>(b < a ? b : a));
   } else {
     return a < b ? a : b;
   }

@@ -2,7 +2,8 @@
 
 namespace jumar::ops::math {
 
-double erfinv(double x) {
+long double erfinv(long double given) {
+  const auto x = static_cast<double>(given);
   const double a = std::abs(x);
   if (!(a < 1)) return a == 1 ? x * HUGE_VAL : kNan;
   // Newton's method: on erf near 0, and in the tail on ln erfc, which is nearly a parabola.

@@ -1,10 +1,15 @@
+#include <functional>
 #include <vector>
 
 #include "core/copy.h"
 #include "core/gemm.h"
 #include "core/loop.h"
 #include "core/thread_pool.h"
+#include "ops/common/caches.h"
 #include "ops/compute/compute.h"
+#include "ops/compute/fold.h"
+#include "ops/compute/lanes.h"
+#include "ops/compute/vectorized.h"
 
 namespace jumar::ops {
 namespace {
@@ -41,8 +46,56 @@ Product stacked(const Product& p) {
   return a && start && out ? Product{*a, b.reshape({k, n}), *start, *out} : p;
 }
 
+template <typename T>
+T dot(const T* x, const T* y, int64_t count) {
+  T total;
+  vectorized([=, total = &total] {
+    Fold sum(T{}, std::plus());
+    int64_t done = 0;
+    for (; done + sum.kStep <= count; done += sum.kStep) {
+      for (int64_t i = 0; i < sum.kStep; i += sum.kWidth) prefetch(x + done + i, 4 << 10);
+      sum.step([=](int64_t i) { return x[done + i] * y[done + i]; });
+    }
+    *total = sum.finish(count - done, [=](int64_t i) { return x[done + i] * y[done + i]; });
+  });
+  return total;
+}
+
+/// Multiplies each row of `matrix` by `vector`. A GEMM would have to transpose the rows, and would
+/// leave a single one to one thread.
+void multiply_rows(const Tensor& matrix, const Tensor& vector, const Tensor& out) {
+  const DType lane = lane_of(out.dtype);
+  const int64_t length = vector.count();
+  constexpr int64_t kSegment = sizeof(Block) / sizeof(double);
+  const int64_t segments = ceil_div(length, kSegment);
+  const Sequence left(matrix, lane);
+  const Sequence right(vector, lane);
+  const Array partial(lane, {out.count(), segments});
+  visit_dtype<kLaneTypes & kFloatTypes>(lane, [&]<typename T>(T) {
+    T* sums = partial.view().as<T>();
+    const int64_t grain = grain_for(std::min(length, kSegment) * sizeof(T));
+    parallel_for(out.count() * segments, grain, [&](int64_t begin, int64_t end) {
+      std::array<Block, 2> buffers;
+      for (int64_t n = begin; n < end; ++n) {
+        const int64_t first = n % segments * kSegment;
+        const int64_t count = std::min(kSegment, length - first);
+        sums[n] = dot(left.read<T>(n / segments * length + first, count, &buffers[0]),
+                      right.read<T>(first, count, &buffers[1]), count);
+      }
+    });
+  });
+  reduce(Reduction::sum, partial.view(), {1}, out);
+}
+
 void multiply_floats(const Product& p) {
+  constexpr int64_t kShortestRow = 128;
   const Loop<4> batches = p.batches();
+  const int last = p.rank() - 1;
+  if (batches.count() == 1 && p.start.data == nullptr && p.a.shape[last] >= kShortestRow) {
+    if (p.out.shape[last] == 1 && p.a.strides[last] == 1) return multiply_rows(p.a, p.b, p.out);
+    if (p.out.shape[last - 1] == 1 && p.b.strides[last - 1] == 1)
+      return multiply_rows(axis_last(p.b, last - 1), p.a, p.out);
+  }
   std::vector<Gemm> products;
   products.reserve(batches.count());
   batches.for_each(0, batches.count(), [&](const auto& at) {

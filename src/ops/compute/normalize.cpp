@@ -17,10 +17,11 @@ DType lane_for(const Tensor& x, const Tensor& out) {
   return x.dtype == DType::float64 || out.dtype == DType::float64 ? DType::float64 : DType::float32;
 }
 
-/// Calls `work(row, from, to)` for each row of `length` lanes. The last two may be the same.
+/// Calls `work(first, count, from, to)` for groups of rows of `length` lanes. The last two may be
+/// the same.
 template <typename T>
 void for_rows(const Tensor& x, int64_t length, const Tensor& out,
-              FunctionRef<void(int64_t, const T*, T*)> work) {
+              FunctionRef<void(int64_t, int64_t, const T*, T*)> work) {
   const DType lane = lane_for(x, out);
   const Sequence rows(x, lane);
   const Sequence results(out, lane);
@@ -32,7 +33,7 @@ void for_rows(const Tensor& x, int64_t length, const Tensor& out,
       const int64_t count = std::min(group, end - first);
       const T* from = rows.read<T>(first * length, count * length, buffer);
       T* to = results.place<T>(first * length, count * length, buffer);
-      for (int64_t n = 0; n < count; ++n) work(first + n, from + n * length, to + n * length);
+      work(first, count, from, to);
       results.write(first * length, count * length, to);
     }
   });
@@ -49,23 +50,33 @@ template <typename T, typename Term>
   return static_cast<T>(total);
 }
 
+/// Each pass takes all the rows, so that short ones need not wait for their own folds.
 template <typename T>
-void softmax_row(const T* x, T* out, int64_t length, bool logarithm) {
+void softmax_rows(const T* x, T* out, int64_t rows, int64_t length, bool logarithm) {
   vectorized([=] {
+    const int64_t count = rows * length;
     // A NaN needs no care here: it reaches every result through the sum.
     const auto larger = [](T a, T b) { return a > b ? a : b; };
-    const T top =
-        fold(length, -std::numeric_limits<T>::infinity(), larger, [=](int64_t i) { return x[i]; });
-    if (logarithm) {
-      const T shift = std::log(sum_of<T>(length, [=](int64_t i) { return math::exp(x[i] - top); }));
+    for (int64_t at = 0; at < count; at += length) {
+      const T top = fold(length, -std::numeric_limits<T>::infinity(), larger,
+                         [=](int64_t i) { return x[at + i]; });
 #pragma omp simd
-      for (int64_t i = 0; i < length; ++i) out[i] = x[i] - top - shift;
-    } else {
+      for (int64_t i = at; i < at + length; ++i) out[i] = x[i] - top;
+    }
+    if (!logarithm) {
 #pragma omp simd
-      for (int64_t i = 0; i < length; ++i) out[i] = math::exp(x[i] - top);
-      const T scale = 1 / sum_of<T>(length, [=](int64_t i) { return out[i]; });
+      for (int64_t i = 0; i < count; ++i) out[i] = math::exp(out[i]);
+    }
+    for (T* row = out; row < out + count; row += length) {
+      if (logarithm) {
+        const T shift = std::log(sum_of<T>(length, [=](int64_t i) { return math::exp(row[i]); }));
 #pragma omp simd
-      for (int64_t i = 0; i < length; ++i) out[i] *= scale;
+        for (int64_t i = 0; i < length; ++i) row[i] -= shift;
+      } else {
+        const T scale = 1 / sum_of<T>(length, [=](int64_t i) { return row[i]; });
+#pragma omp simd
+        for (int64_t i = 0; i < length; ++i) row[i] *= scale;
+      }
     }
   });
 }
@@ -131,7 +142,9 @@ void softmax(const Tensor& x, int axis, bool logarithm, const Tensor& out) {
                                 x.count() / length, logarithm);
     }
     for_rows<T>(axis_last(x, axis), length, axis_last(out, axis),
-                [=](int64_t, const T* from, T* to) { softmax_row(from, to, length, logarithm); });
+                [=](int64_t, int64_t rows, const T* from, T* to) {
+                  softmax_rows(from, to, rows, length, logarithm);
+                });
   });
 }
 
@@ -147,19 +160,24 @@ void normalize(const Tensor& x, const Normalization& how, const Tensor& out) {
   const Array biases = row_of(how.bias, -0.0, lane, row);
   visit_dtype<kFloatLanes>(lane, [&]<typename T>(T) {
     if (length == 0) return;
-    for_rows<T>(x, length, out, [&](int64_t n, const T* from, T* to) {
+    for_rows<T>(x, length, out, [&](int64_t first, int64_t rows, const T* group, T* results) {
       vectorized([=, centered = how.centered, epsilon = static_cast<T>(how.epsilon),
                   weight = weights.view().as<T>(), bias = biases.view().as<T>(),
                   means = means.view().as<T>(), rstds = rstds.view().as<T>()] {
-        const T mean =
-            centered ? sum_of<T>(length, [=](int64_t i) { return from[i]; }) / length : 0;
-        const T squares =
-            sum_of<T>(length, [=](int64_t i) { return (from[i] - mean) * (from[i] - mean); });
-        const T rstd = 1 / std::sqrt(squares / length + epsilon);
+        for (int64_t n = 0; n < rows; ++n) {
+          const T* from = group + n * length;
+          T* to = results + n * length;
+          const T mean =
+              centered ? sum_of<T>(length, [=](int64_t i) { return from[i]; }) / length : 0;
+          const T squares =
+              sum_of<T>(length, [=](int64_t i) { return (from[i] - mean) * (from[i] - mean); });
+          const T rstd = 1 / std::sqrt(squares / length + epsilon);
 #pragma omp simd
-        for (int64_t i = 0; i < length; ++i) to[i] = (from[i] - mean) * rstd * weight[i] + bias[i];
-        means[n] = mean;
-        rstds[n] = rstd;
+          for (int64_t i = 0; i < length; ++i)
+            to[i] = (from[i] - mean) * rstd * weight[i] + bias[i];
+          means[first + n] = mean;
+          rstds[first + n] = rstd;
+        }
       });
     });
   });

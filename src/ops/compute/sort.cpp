@@ -11,8 +11,8 @@
 namespace jumar::ops {
 namespace {
 
-/// Below this, comparing is quicker than counting digits.
-constexpr size_t kShortestRadixSort = 96;
+/// Up to here, comparing every key with every other is quicker than counting digits.
+constexpr int kShortRow = 128;
 
 /// An unsigned integer that sorts as `x` does.
 template <typename T>
@@ -25,6 +25,30 @@ JUMAR_LANE math::Bits<T> key_of(T x) {
   } else {
     return static_cast<Key>(x) ^ (std::is_signed_v<T> ? kSign : 0);
   }
+}
+
+/// Puts the position of each key at its rank, without a branch.
+template <typename Key>
+void order_short_row(const Key* keys, int length, int64_t* order) {
+  vectorized([=] {
+    constexpr int kWidth = 64 / sizeof(Key);
+    for (int first = 0; first < length; first += kWidth) {
+      const Key* own = keys + first;
+      const int end = std::min(first + kWidth, length);
+      Key ranks[kWidth] = {};
+      const auto count = [&](int from, int to, auto is_ahead) {
+        for (int other = from; other < to; ++other) {
+#pragma omp simd
+          for (int i = 0; i < kWidth; ++i) ranks[i] += is_ahead(other, i) ? 1 : 0;
+        }
+      };
+      count(0, first, [=](int other, int i) { return keys[other] <= own[i]; });
+      count(first, length, [=](int other, int i) { return keys[other] < own[i]; });
+      count(first, end,
+            [=](int other, int i) { return (keys[other] == own[i]) & (other < first + i); });
+      for (int i = first; i < end; ++i) order[ranks[i - first]] = i;
+    }
+  });
 }
 
 /// Picks and orders the `wanted` lowest keys of one row after another.
@@ -56,7 +80,7 @@ class Ranking {
   }
 
   const Entry* finish() {
-    if (!pruned_ && count_ >= kShortestRadixSort) {
+    if (!pruned_) {
       sort_by_digits();
     } else {
       if (count_ > wanted_) prune();
@@ -106,11 +130,12 @@ void sort_rows(const Tensor& x, DType lane, bool descending, const Tensor& value
   const Sequence rows(x, lane);
   const Sequence sorted(values, lane);
   const Sequence positions(indices, DType::int64);
+  const bool is_short = length <= kShortRow;
   const Key flip = descending ? ~Key{} : 0;
   parallel_for(x.count() / length, grain_for(16 * length), [&](int64_t begin, int64_t end) {
     Ranking<Key> ranking(length, wanted);
     const Array buffer(lane, {length});
-    std::array<Key, kBlock> keys;
+    std::array<Key, kBlock> keys{};
     std::array<T, kBlock> picked;
     std::array<int64_t, kBlock> sources;
     for (int64_t row = begin; row < end; ++row) {
@@ -121,12 +146,13 @@ void sort_rows(const Tensor& x, DType lane, bool descending, const Tensor& value
 #pragma omp simd
           for (int64_t i = 0; i < count; ++i) to[i] = key_of(lanes[first + i]) ^ flip;
         });
-        ranking.add(keys.data(), first, count);
+        if (!is_short) ranking.add(keys.data(), first, count);
       });
-      const auto* entries = ranking.finish();
+      if (is_short) order_short_row(keys.data(), static_cast<int>(length), sources.data());
+      const auto* entries = is_short ? nullptr : ranking.finish();
       for_blocks(0, wanted, [&](int64_t first, int64_t count) {
         for (int64_t i = 0; i < count; ++i) {
-          sources[i] = static_cast<int64_t>(entries[first + i].index);
+          if (!is_short) sources[i] = static_cast<int64_t>(entries[first + i].index);
           picked[i] = lanes[sources[i]];
         }
         sorted.write(row * wanted + first, count, picked.data());

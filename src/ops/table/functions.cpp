@@ -8,6 +8,10 @@
 namespace jumar::ops {
 namespace {
 
+// For the functions that models apply to halves, and that cost little more than converting those.
+constexpr Domain kQuick{kFloatTypes, kAsFloats.converts, false, kShortFloats};
+constexpr Domain kActivation{kFloatTypes, {}, false, kShortFloats};
+
 /// x times the sigmoid of y.
 template <typename T>
 JUMAR_LANE T gated(T x, T y) {
@@ -42,9 +46,9 @@ Plan plan_gelu_mode(const Operator&, std::span<const Value> arguments) {
 // clang-format off
 std::vector<Operator> functions_table() {
   return {
-    elementwise<kAsFloats>("sqrt(self)", [](auto x) { return std::sqrt(x); }, "Sqrt(x)", "sqrt.h: Inplace?Sqrt(self)"),
-    elementwise<kAsFloats>("rsqrt(self)", [](auto x) { return 1 / std::sqrt(x); }, "Rsqrt(x)", "rsqrt.h: Inplace?Rsqrt(self)"),
-    elementwise<kAsFloats>("exp(self)", [](auto x) { return math::exp(x); }, "Exp(x)", "exp.h: Inplace?Exp(self)"),
+    elementwise<kQuick>("sqrt(self)", [](auto x) { return std::sqrt(x); }, "Sqrt(x)", "sqrt.h: Inplace?Sqrt(self)"),
+    elementwise<kQuick>("rsqrt(self)", [](auto x) { return 1 / std::sqrt(x); }, "Rsqrt(x)", "rsqrt.h: Inplace?Rsqrt(self)"),
+    elementwise<kQuick>("exp(self)", [](auto x) { return math::exp(x); }, "Exp(x)", "exp.h: Inplace?Exp(self)"),
     approximated<kAsFloats>("exp2(self)", [](auto x) { return math::exp2(x); }, "", "exp2.h: Inplace?Exp2(self)"),
     approximated<kAsFloats>("expm1(self)", [](auto x) { return math::expm1(x); }, "Expm1(x)", "expm1.h: Inplace?Expm1(self)"),
     approximated<kAsFloats>("log(self)", [](auto x) { return math::log(x); }, "Log(x)", "log.h: Inplace?Log(self)"),
@@ -74,7 +78,7 @@ std::vector<Operator> functions_table() {
     approximated<kAsFloats>("lgamma(self)", [](auto x) { return math::lgamma(x); }, "Lgamma(x)", ""),
     elementwise<kAsFloats>("digamma(self)", [](auto x) { return math::digamma(x); }, "Digamma(x)", ""),
 
-    elementwise<kAsFloats>("sigmoid(self)", []<typename T>(T x) { return gated(T{1}, x); },
+    elementwise<kQuick>("sigmoid(self)", []<typename T>(T x) { return gated(T{1}, x); },
         "Sigmoid(x)", "sigmoid.h: Inplace?Sigmoid(self)"),
     elementwise<kReals>("relu(self)", [](auto x) { return math::is_negative(x) ? 0 : x; },
         "Relu(x)", "relu.h: Inplace?Relu(self)"),
@@ -86,11 +90,11 @@ std::vector<Operator> functions_table() {
           const auto below = alpha * math::expm1(x * input_scale);
           return scale * (x > 0 ? x : below);
         }, "", "elu.h: Inplace?Elu(self, Scalar alpha, Scalar scale, Scalar input_scale)"),
-    elementwise<kFloats>("gelu(self)", [](auto x) { return x * math::normal_below(x); },
+    elementwise<kActivation>("gelu(self)", [](auto x) { return x * math::normal_below(x); },
         "", "gelu.h: Gelu(self)"),
     elementwise<kFloats>("gelu_tanh(self)", [](auto x) { return gelu_tanh(x); }, "", ""),
     {"gelu_mode(self, int approximate)", plan_gelu_mode, "gelu_v2.h: GeluV2(self, int64_t approximate)"},
-    elementwise<kFloats>("silu(self)", [](auto x) { return gated(x, x); }, "", "silu.h: Silu(self)"),
+    elementwise<kActivation>("silu(self)", [](auto x) { return gated(x, x); }, "", "silu.h: Silu(self)"),
     elementwise<kFloats>("softplus(self, Scalar beta=1, Scalar threshold=20)",
         [](auto x, auto beta, auto threshold) {
           const auto soft = softplus(x * beta) / beta;

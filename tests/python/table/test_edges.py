@@ -56,6 +56,7 @@ def test_short_floats_in_registers_give_the_bits_of_the_plain_loops(dtype):
 
     def results():
         mapped = ops.add(x, y, 0.3), ops.mul(x, 0.3), ops.lt(x, y[0]), ops.where(y > 0, x, y[:, :1])
+        mapped += ops.exp(x), ops.gelu(x), ops.sqrt(x.abs())
         return *mapped, ops.sum(x, 1, dtype=torch.float32), ops.amin(x[:, :300], 1)
 
     with jumar.settings(simd="scalar"):
@@ -63,6 +64,32 @@ def test_short_floats_in_registers_give_the_bits_of_the_plain_loops(dtype):
     for simd in ("best", "avx2"):
         with jumar.settings(simd=simd):
             torch.testing.assert_close(results(), plain, rtol=0, atol=0)
+
+
+def test_a_power_that_a_double_can_hold_is_exact():
+    pairs = [(b, e) for b in range(-300, 300) for e in range(54) if abs(b) ** e < 2**53]
+    bases, exponents = np.array(pairs, np.float64).T
+    assert ops.pow(bases, exponents).tolist() == [b**e for b, e in pairs]
+    assert (ops.pow(bases * bases, 0.5) == abs(bases)).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rows_of_every_short_length_sort_stably(dtype):
+    values = np.random.default_rng(4)
+    for length in range(1, 140):
+        x = values.choice(np.array([-1, -0.0, 0, 2, 3, np.inf, np.nan], dtype), (3, length))
+        np.testing.assert_array_equal(ops.argsort(x), np.argsort(x, stable=True))
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("length", [128, 1024, 5001])
+def test_a_matrix_times_a_long_vector_is_exact_on_small_integers(dtype, length):
+    whole = np.random.default_rng(5).integers(-2, 3, (8, length + 3))
+    matrix, vector = whole.astype(dtype)[1:, 3:], whole.astype(dtype)[0, :2:-1]
+    wanted = whole[1:, 3:] @ whole[0, :2:-1]
+    np.testing.assert_array_equal(ops.mv(matrix, vector), wanted)
+    np.testing.assert_array_equal(ops.matmul(vector, matrix.T), wanted)
+    assert ops.dot(matrix[0], vector) == wanted[0]
 
 
 def test_nextafter_at_the_edges():
