@@ -7,11 +7,12 @@ function(jumar_always_link library dependency)
 endfunction()
 
 jumar_always_link(opapi nnopbase)
+jumar_always_link(hccl ascendcl)
 
 # Libraries that built clients ask the loader for. What they call there is in libascendcl.so.
 file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
-add_custom_target(toolkit DEPENDS jumar_torch)
-foreach(name acl_op_compiler acl_tdt_channel ge_runner graph hccl runtime)
+add_custom_target(toolkit DEPENDS hccl jumar_torch)
+foreach(name acl_op_compiler acl_tdt_channel ge_runner graph runtime)
   jumar_vendor_library(${name} ${PROJECT_BINARY_DIR}/empty.c)
   jumar_always_link(${name} ascendcl)
   add_dependencies(toolkit ${name})

@@ -111,6 +111,12 @@ typedef enum aclrtHostRegisterType JUMAR_ANY_INT { ACL_HOST_REGISTER_MAPPED } ac
 #define ACL_HOST_REG_MAPPED 0x2U
 #define ACL_HOST_REG_PINNED 0x10000000U
 
+#define ACL_RT_IPC_MEM_EXPORT_FLAG_DEFAULT 0x0UL
+#define ACL_RT_IPC_MEM_EXPORT_FLAG_DISABLE_PID_VALIDATION 0x1UL
+#define ACL_RT_IPC_MEM_IMPORT_FLAG_DEFAULT 0x0UL
+#define ACL_RT_IPC_MEM_IMPORT_FLAG_ENABLE_PEER_ACCESS 0x1UL
+
+typedef void* aclrtNotify;
 typedef void (*aclrtCallback)(void* userData);
 typedef void (*aclrtHostFunc)(void* args);
 
@@ -203,6 +209,13 @@ aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent);
 
+/* A wait may be queued before the record that ends it, and each takes one record. Its timeout is in
+ * seconds, and 0 stands for JUMAR_TIMEOUT. */
+aclError aclrtCreateNotify(aclrtNotify* notify, uint64_t flag);
+aclError aclrtDestroyNotify(aclrtNotify notify);
+aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream);
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t timeout);
+
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy);
 /* Rounds the size up to 32 bytes, without the 32 more that aclrtMalloc adds. */
 aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy);
@@ -217,6 +230,12 @@ aclError aclrtHostRegisterV2(void* ptr, uint64_t size, uint32_t flag);
 aclError aclrtHostGetDevicePointer(void* pHost, void** pDevice, uint32_t flag);
 /* Waits for the work in every stream first. */
 aclError aclrtHostUnregister(void* ptr);
+
+/* Processes cannot share memory: these fail by name. */
+aclError aclrtIpcMemGetExportKey(void* devPtr, size_t size, char* key, size_t len, uint64_t flags);
+aclError aclrtIpcMemSetImportPid(const char* key, int32_t* pid, size_t num);
+aclError aclrtIpcMemImportByKey(void** devPtr, const char* key, uint64_t flags);
+aclError aclrtIpcMemClose(const char* key);
 
 /* These act at once: they do not wait for any stream. aclrtMemcpy takes its direction from the
  * pointers, and ignores the kind. */

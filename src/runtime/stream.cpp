@@ -49,6 +49,14 @@ struct LiveStreams {
 Simulating::Simulating() { ++simulations; }
 Simulating::~Simulating() { --simulations; }
 
+bool wait_outside_simulations(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                              std::chrono::milliseconds timeout, FunctionRef<bool()> done) {
+  while (timeout.count() > 0 && !changed.wait_for(lock, kNap, done)) {
+    if (simulations == 0) timeout -= kNap;
+  }
+  return done();
+}
+
 Stream::Stream(int device) : device_(device) {
   const std::scoped_lock lock(LiveStreams::instance().mutex);
   LiveStreams::instance().all.insert(this);
@@ -120,10 +128,7 @@ bool Stream::wait_for(Ticket ticket, std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
   if (!queue_.empty()) start_server();
   posted_.notify_one();
-  const auto done = [&] { return finished_ >= ticket; };
-  while (timeout.count() > 0 && !progressed_.wait_for(lock, kNap, done)) {
-    if (simulations == 0) timeout -= kNap;
-  }
+  wait_outside_simulations(progressed_, lock, timeout, [&] { return finished_ >= ticket; });
   lock.unlock();
   return reached(ticket);
 }

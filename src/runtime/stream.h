@@ -10,10 +10,15 @@
 #include <mutex>
 #include <thread>
 
+#include "core/function_ref.h"
 #include "core/options.h"
 #include "runtime/timeline.h"
 
 namespace jumar::runtime {
+
+/// `wait_for`, on a clock that stands while a kernel is simulated: a device would be much quicker.
+bool wait_outside_simulations(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                              std::chrono::milliseconds timeout, FunctionRef<bool()> done);
 
 /// A queue of tasks that run one at a time, in order, each with the settings of the moment when
 /// it was queued.

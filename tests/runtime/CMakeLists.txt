@@ -1,5 +1,5 @@
 jumar_test(runtime_test aclnn_test.cpp devices_test.cpp races_test.cpp runtime_test.cpp)
-target_link_libraries(runtime_test PRIVATE ascendcl nnopbase opapi)
+target_link_libraries(runtime_test PRIVATE ascendcl hccl nnopbase opapi)
 
 add_executable(c_headers c_headers.c)
 set_target_properties(c_headers PROPERTIES

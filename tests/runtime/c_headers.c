@@ -1,6 +1,7 @@
 /* The public headers are C as well as C++. */
 #include "acl/acl.h"
 #include "aclnnop/aclnn_gather_nd.h"
+#include "hccl/hccl.h"
 
 int main(void) {
   uint64_t size = 0;

@@ -68,6 +68,21 @@ TEST_F(Streams, AreOrderedByAnEventOrThroughTheHost) {
   EXPECT_NE(found(), "");
 }
 
+TEST_F(Streams, AreOrderedByANotifyThatIsAwaitedFirst) {
+  aclrtNotify notify = nullptr;
+  ASSERT_EQ(aclrtCreateNotify(&notify, 0), ACL_SUCCESS);
+  aclrtWaitAndResetNotify(notify, other, 0), write(other);
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(other, 5), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+  write(stream), aclrtRecordNotify(notify, stream);
+  EXPECT_EQ(found(), "");
+  aclrtRecordNotify(notify, stream), write(stream);
+  aclrtWaitAndResetNotify(notify, other, 0), write(other);
+  EXPECT_NE(found(), "");
+  aclrtWaitAndResetNotify(notify, other, 1);
+  EXPECT_TRUE(mentions(found(), "no stream has recorded the notify after 1 s"));
+  EXPECT_EQ(aclrtDestroyNotify(notify), ACL_SUCCESS);
+}
+
 TEST_F(Streams, ACopyOnTheHostWaitsForNone) {
   write(stream), read_on_host();
   EXPECT_TRUE(mentions(found(), "aclrtMemcpy reads 64 bytes"));

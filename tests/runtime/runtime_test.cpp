@@ -5,6 +5,7 @@
 #include "aclnnop/aclnn_gather.h"
 #include "aclnnop/aclnn_repeat_interleave.h"
 #include "core/thread_pool.h"
+#include "hccl/hccl.h"
 #include "on_device.h"
 #include "runtime/device.h"
 #include "runtime/executor.h"
@@ -144,6 +145,13 @@ TEST_F(Runtime, ATaskAndItsHelpersKeepTheSettingsOfWhenItWasQueued) {
     for (const std::string& name : seen[task]) EXPECT_EQ(name, socs[task]);
   }
   EXPECT_STREQ(options().soc->name, "Ascend910B1");
+}
+
+TEST_F(Runtime, WhatOnlyLinksFailsByName) {
+  EXPECT_TRUE(refused(HcclBarrier(nullptr, stream), HCCL_E_NOT_SUPPORT, "HcclBarrier"));
+  EXPECT_TRUE(refused(aclrtIpcMemClose("key"), ACL_ERROR_API_NOT_SUPPORT, "processes share"));
+  EXPECT_TRUE(refused(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL),
+                      ACL_ERROR_API_NOT_SUPPORT, "stream capture"));
 }
 
 TEST_F(Runtime, AnEventOrdersTwoStreams) {

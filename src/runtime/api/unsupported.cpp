@@ -1,6 +1,6 @@
-// libascendcl.so: what built clients such as torch-npu link to, and jumar lacks. No header declares
-// the refused calls, so new code fails to compile. A C caller may pass more arguments than a
-// function takes.
+// libascendcl.so: what clients link to, and jumar lacks. The headers declare only those of the
+// refused calls that projects keep for a second device or a faster mode. A C caller may pass more
+// arguments than a function takes.
 #include "acl/acl.h"
 #include "runtime/boundary.h"
 
@@ -30,17 +30,24 @@ constexpr const char* kVirtualMemory = "virtual memory management";
 
 }  // namespace
 
-#define REFUSED(name, feature) \
-  extern "C" aclError name() { return refuse(#name, feature); }
+#define REFUSED(name, feature)          \
+  aclError refused_##name() asm(#name); \
+  aclError refused_##name() { return refuse(#name, feature); }
 
 REFUSED(aclmdlFinalizeDump, kDump)
 REFUSED(aclmdlInitDump, kDump)
 REFUSED(aclmdlRICaptureBegin, kCapture)
+REFUSED(aclmdlRICaptureEnd, kCapture)
+REFUSED(aclmdlRIDestroy, kCapture)
+REFUSED(aclmdlRIExecuteAsync, kCapture)
 REFUSED(aclmdlSetDump, kDump)
 REFUSED(aclprofInit, kProfiler)
 REFUSED(aclrtFreePhysical, kVirtualMemory)
 REFUSED(aclrtGetFunctionAddr, kBinaries)
+REFUSED(aclrtIpcMemClose, kSharing)
 REFUSED(aclrtIpcMemGetExportKey, kSharing)
+REFUSED(aclrtIpcMemImportByKey, kSharing)
+REFUSED(aclrtIpcMemSetImportPid, kSharing)
 REFUSED(aclrtMallocPhysical, kVirtualMemory)
 REFUSED(aclrtMapMem, kVirtualMemory)
 REFUSED(aclrtMemExportToShareableHandle, kSharing)
