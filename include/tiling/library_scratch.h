@@ -142,11 +142,11 @@ JUMAR_BOUNDS_OF(GetAscendAntiQuantMaxMinTmpSize, (shape, ge::GetSizeByDataType(r
 JUMAR_BOUNDS_OF(GetTopKMaxMinTmpSize, (ge::Shape({inner}), 16),
                 JUMAR_PLATFORM, int32_t inner, int32_t, bool, bool, TopKMode, bool, uint32_t,
                 JUMAR_BOUNDS)
-    // clang-format on
 
-    inline uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& shape, const ge::Shape& /*scale*/,
-                                                 bool /*isTranspose*/, ge::DataType /*source*/,
-                                                 ge::DataType result) {
+inline uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& shape, const ge::Shape& /*scale*/,
+                                             bool /*isTranspose*/, ge::DataType /*source*/,
+                                             ge::DataType result) {
+  // clang-format on
   return jumar::ophost::most_scratch(shape, ge::GetSizeByDataType(result));
 }
 

@@ -62,7 +62,7 @@ Outline::Summary summarize(const Path& file) {
     summary.has_qualifier |=
         token == "aicore" && at > 0 && is_one_of(tokens[at - 1], {"[", ","}) &&
         (matches(tokens, at + 1, {"]"}) || matches(tokens, at + 1, {",", "host"}));
-    summary.has_qualifier |= token == "__mix__" || token == "__cube__";
+    summary.has_qualifier |= is_one_of(token, {"__mix__", "__cube__", "__BLOCK_LOCAL__"});
     if (!summary.words.contains(token)) summary.words.emplace(token);
     if (matches(tokens, at + 1, {"#", "#"})) summary.words.insert(std::string(token) + "##");
   }

@@ -195,6 +195,34 @@ void rewrite_qualifiers(std::string_view text, Tokens tokens, std::vector<Edit>&
   }
 }
 
+/// Makes each variable that `__BLOCK_LOCAL__` defines known to the simulator.
+void declare_core_variables(std::string_view text, Tokens tokens, std::vector<Edit>& edits) {
+  for (size_t mark = 0; mark < tokens.size(); ++mark) {
+    if (tokens[mark] != "jumar_per_core") continue;
+    size_t first = mark;
+    while (first > 0 && !is_one_of(tokens[first - 1], {";", "{", "}"})) --first;
+    std::string added;
+    size_t at = mark + 3;
+    for (int depth = 0, is_named = 0; at + 1 < tokens.size() && tokens[at] != ";"; ++at) {
+      if (is_named == 0) depth += (tokens[at] == "<" ? 1 : 0) - (tokens[at] == ">" ? 1 : 0);
+      if (tokens[at] == ",") is_named = 0;
+      if (is_one_of(tokens[at], {"(", "[", "{"}))
+        at = std::min(closing(tokens, at), tokens.size() - 2);
+      if (is_named != 0 || depth != 0 || !is_identifier(tokens[at]) ||
+          !is_one_of(tokens[at + 1], {";", ",", "=", "[", "{"})) {
+        continue;
+      }
+      is_named = 1;
+      added += fmt::format(
+          " static const ::jumar::aicore::CoreVariable jumar_variable_{0}("
+          "[]() -> void* {{ return (void*)&{0}; }}, sizeof({0}));",
+          tokens[at]);
+    }
+    if (at < tokens.size() && !contains(tokens.subspan(first, at - first), {"extern"}))
+      edits.push_back({static_cast<size_t>(tokens[at].data() + 1 - text.data()), 0, added});
+  }
+}
+
 }  // namespace
 
 std::vector<Kernel> find_kernels(std::string_view text) { return kernels_in(text, tokenize(text)); }
@@ -225,6 +253,7 @@ std::string translate(std::string_view text, std::span<const std::string> stubs,
   }
   rewrite_launches(text, tokens, launches, edits);
   rewrite_qualifiers(text, tokens, edits);
+  declare_core_variables(text, tokens, edits);
   std::ranges::sort(edits, {},
                     [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
 

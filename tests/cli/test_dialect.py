@@ -10,6 +10,11 @@ ACCEPTED = """#include "interface/kernel_operator_vec_vconv_intf.h"
 #include "tikicpulib.h"
 #define __aicore__ [aicore]
 struct Pair { int a, b; };
+struct Plan { uint32_t width; uint32_t height; };
+struct Image {
+  int32_t width = 0, height, depth;
+  __aicore__ float area() { return static_cast<float>(width) * static_cast<float>(height); }
+};
 inline [host, aicore] float widen(__bf16 x) { return x; }
 __mix__(1, 2) __global__ __aicore__ void k(GM_ADDR out, GM_ADDR unused, Pair pair) {
   ASSERT(renamed > 0);
@@ -125,3 +130,24 @@ def test_a_strict_survey_fails_and_names_the_folders_that_it_guessed(jumar, tmp_
     assert "built   c.cpp, with -I far/away" in jumar("op", "survey", ".", cwd=tmp_path).stdout
     (tmp_path / "b.cpp").write_text("__global__ void b() { AscendC::Frob(); }")
     assert jumar("op", "survey", "--strict", ".", cwd=tmp_path).returncode == 1
+
+
+def test_each_core_keeps_its_own_block_local_variables(jumar, tmp_path):
+    (tmp_path / "k.cpp").write_text("""#include "tikicpulib.h"
+        template <int, int> struct Tally { int count; };
+        __BLOCK_LOCAL__ __inline__ int total = 100, steps[2];
+        __BLOCK_LOCAL__ static Tally<1, 2> tally{5};
+        __global__ __aicore__ void k(__gm__ int* out) {
+          for (int& step : steps) {
+            total += block_idx, step += block_idx, ++tally.count;
+            AscendC::SyncAll();
+          }
+          out[16 * block_idx] = total + steps[1] + 1000 * tally.count;
+        }
+        int main() {
+          auto* out = (int*)AscendC::GmAlloc(256);
+          for (int launch = 0; launch < 2; ++launch) ICPU_RUN_KF(k, 4, out);
+          for (int core = 0; core < 4; ++core) printf("%d ", out[16 * core]);
+        }""")
+    result = jumar("run", "k.cpp", cwd=tmp_path)
+    assert (result.stdout, result.stderr) == ("7100 7103 7106 7109 ", "")

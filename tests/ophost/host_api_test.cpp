@@ -7,6 +7,7 @@
 #include "register/register.h"
 #include "support.h"
 #include "tiling/context/context_builder.h"
+#include "tiling/tiling_api.h"
 #include "toolchain/slog.h"
 
 namespace ge {
@@ -65,6 +66,90 @@ TEST(ContextBuilder, LetsATestCallARegisteredTilingFunction) {
   EXPECT_EQ(context->GetBlockDim(), 8);
   EXPECT_EQ(*static_cast<const size_t*>(workspaces->GetData()), 64);
   EXPECT_EQ(context->GetWorkspaceSizes(2), nullptr);
+}
+
+TEST(ContextBuilder, GivesAContextThatAnswersByParameterAndByPosition) {
+  const auto data = gert::TilingData::CreateCap(8);
+  const auto holder = context_ascendc::ContextBuilder()
+                          .SetOpNameType("first", "Join")
+                          .NodeIoNum(2, 1)
+                          .IrInstanceNum({2, 1})
+                          .AddInputTd(0, ge::DT_INT8, ge::FORMAT_ND, ge::FORMAT_ND, {{}, {}})
+                          .AddInputTd(1, ge::DT_BF16, ge::FORMAT_ND, ge::FORMAT_ND, {{3}, {3}})
+                          .AddInputTd(2, ge::DT_FLOAT, ge::FORMAT_NCHW, ge::FORMAT_ND, {{5}, {8}})
+                          .AddAttr("scales", std::vector{0.5F, 2.0F})
+                          .TilingData(data.get())
+                          .BuildTilingContext();
+  auto& context = *holder->GetContext<gert::TilingContext>();
+  EXPECT_STREQ(context.GetNodeName(), "first");
+  EXPECT_STREQ(context.GetNodeType(), "Join");
+  EXPECT_EQ(context.GetComputeNodeInfo()->GetInputInstanceInfo(1)->GetInstanceStart(), 2);
+  EXPECT_TRUE(context.GetDynamicInputTensor(0, 0)->GetOriginShape().IsScalar());
+  EXPECT_EQ(context.GetDynamicInputDesc(0, 1)->GetDataType(), ge::DT_BF16);
+  EXPECT_EQ(context.GetDynamicInputDesc(0, 2), nullptr);
+  EXPECT_EQ(context.GetRequiredInputShape(1)->GetOriginShape(), gert::Shape{5});
+  EXPECT_EQ(context.GetOptionalInputTensor(1)->GetShapeSize(), 8);
+  EXPECT_EQ(context.GetOptionalInputDesc(1)->GetOriginFormat(), ge::FORMAT_NCHW);
+  EXPECT_EQ(context.GetAttrs()->GetAttrNum(), 1);
+  EXPECT_EQ(context.GetAttrs()->GetListFloat(0)->GetData()[1], 2);
+  context.SetTilingCond(7), context.SetAicpuBlockDim(3);
+  EXPECT_EQ(context.GetTilingCond() * context.GetAicpuBlockDim(), 21);
+  EXPECT_EQ(context.GetRawTilingData()->Append(int32_t{1}), ge::GRAPH_SUCCESS);
+  EXPECT_EQ(context.GetRawTilingData()->Append(int64_t{2}), ge::GRAPH_FAILED);
+  EXPECT_EQ(context.GetRawTilingData()->GetDataSize(), 4);
+}
+
+TEST(HostTypes, TensorDataSharesThroughItsManager) {
+  const gert::TensorAddrManager count = [](void* users, gert::TensorOperateType what, void** out) {
+    if (what == gert::kGetTensorAddress) *out = users;
+    *static_cast<int*>(users) += what == gert::kPlusShareCount ? 1
+                                 : what == gert::kFreeTensor   ? -1
+                                                               : 0;
+    return ge::GRAPH_SUCCESS;
+  };
+  int users = 1;
+  {
+    gert::Tensor tensor;
+    tensor.SetData(gert::TensorData(&users, count, 4, gert::kOnHost));
+    EXPECT_EQ(users, 1);
+    EXPECT_EQ(tensor.GetAddr(), &users);
+    EXPECT_EQ(tensor.GetTensorData().GetPlacement(), gert::kOnHost);
+  }
+  EXPECT_EQ(users, 0);
+}
+
+TEST(HostTypes, EveryDtypeAndFormatComesBackFromItsName) {
+  using ge::TypeUtils;
+  for (const ge::DataType dtype : {ge::DT_FLOAT, ge::DT_INT4, ge::DT_DUAL, ge::DT_VARIANT})
+    EXPECT_EQ(TypeUtils::AscendStringToDataType(TypeUtils::DataTypeToAscendString(dtype)), dtype);
+  for (const ge::Format format : {ge::FORMAT_ND, ge::FORMAT_C1HWNCoC0, ge::FORMAT_FRACTAL_Z_C04})
+    EXPECT_EQ(TypeUtils::SerialStringToFormat(TypeUtils::FormatToSerialString(format)), format);
+  uint32_t length = 0;
+  EXPECT_TRUE(TypeUtils::GetDataTypeLength(ge::DT_COMPLEX64, length));
+  EXPECT_EQ(length, 8);
+}
+
+TEST(ScratchSizes, RunFromOneRepeatToTheInputsSize) {
+  using namespace AscendC;
+  const ge::Shape shape({10, 100});
+  const platform_ascendc::PlatformAscendC platform(nullptr);
+  uint32_t most = 0;
+  uint32_t least = 0;
+  const auto bounds = [&](bool) {
+    return std::pair(std::exchange(least, 0), std::exchange(most, 0));
+  };
+  const std::pair wanted(256U, 2048U);
+  EXPECT_EQ(bounds(GetAcosMaxMinTmpSize(shape, 2, false, most, least)), wanted);
+  EXPECT_EQ(bounds(GetSiluTmpSize(shape, 2, false, most, least)), wanted);
+  EXPECT_EQ(bounds(GetSumMaxMinTmpSize(1000, 2, false, most, least)), wanted);
+  EXPECT_EQ(bounds(GetPowerMaxMinTmpSize(ge::Shape({1}), shape, false, 2, false, most, least)),
+            wanted);
+  EXPECT_EQ(bounds(GetUnPadMaxMinTmpSize(platform, shape, 2, most, least)), wanted);
+  EXPECT_EQ(bounds(GetReduceSumMaxMinTmpSize(shape, ge::DT_FLOAT16, ReducePattern::AR, true, false,
+                                             most, least)),
+            wanted);
+  EXPECT_EQ(std::pair(GetSoftMaxMinTmpSize(shape, 2, false), GetSoftMaxMaxTmpSize(shape, 2, false)),
+            wanted);
 }
 
 TEST(GraphDeclarations, GiveAClassWithPortsAndAttributes) {

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "jumar/host/core_variable.h"
 #include "jumar/host/entry.h"
 #include "jumar/launch.h"
 #include "kernel_operator.h"

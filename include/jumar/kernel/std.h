@@ -37,12 +37,11 @@ JUMAR_TRANSFORM(add_pointer) JUMAR_TRANSFORM(add_rvalue_reference) JUMAR_TRANSFO
 JUMAR_TRANSFORM(conditional) JUMAR_TRANSFORM(enable_if) JUMAR_TRANSFORM(remove_const)
 JUMAR_TRANSFORM(remove_cv) JUMAR_TRANSFORM(remove_pointer) JUMAR_TRANSFORM(remove_reference)
 JUMAR_TRANSFORM(remove_volatile) JUMAR_TRANSFORM(tuple_element)
-// clang-format on
 #undef JUMAR_TEST
 #undef JUMAR_TRANSFORM
 
-                                using std::bool_constant,
-    std::false_type, std::integral_constant, std::true_type;
+using std::bool_constant, std::false_type, std::integral_constant, std::true_type;
+// clang-format on
 using std::forward_as_tuple, std::get, std::make_tuple, std::tie, std::tuple;
 using std::index_sequence, std::integer_sequence;
 using std::make_index_sequence, std::make_integer_sequence;

@@ -115,9 +115,11 @@ uint8_t* CoreMemory::local() const {
 }
 
 void Containment::make_current(Containment* containment) {
+  if (current != nullptr) current->variables_.save();
   current = containment;
   running_core = containment != nullptr ? &containment->core_ : nullptr;
   if (running_core == nullptr) return;
+  containment->variables_.load();
   block_idx = running_core->id.block;
   block_num = running_core->grid.launch.blocks;
 }

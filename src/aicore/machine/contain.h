@@ -10,6 +10,7 @@
 #include <span>
 
 #include "aicore/machine/core.h"
+#include "aicore/machine/core_variables.h"
 #include "core/function_ref.h"
 
 namespace jumar::aicore {
@@ -58,6 +59,7 @@ class Containment {
 
   Core& core_;
   const CoreMemory& memory_;
+  CoreVariables variables_;
   sigjmp_buf escape_{};
   volatile std::sig_atomic_t armed_ = 0;
   int signal_ = 0;
