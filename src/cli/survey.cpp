@@ -11,13 +11,11 @@
 #include <utility>
 
 #include "cli/op.h"
-#include "core/files.h"
 #include "core/options.h"
 #include "core/thread_pool.h"
 #include "ophost/directory.h"
 #include "toolchain/diagnostics.h"
 #include "toolchain/includes.h"
-#include "toolchain/tokens.h"
 
 namespace jumar::cli {
 namespace {
@@ -44,11 +42,10 @@ struct Item {
   toolchain::Paths guessed = {};  ///< Include folders that `jumar build` would have to be given.
 };
 
-/// Whether the file has the word, where a file that cannot be read has none.
-bool has_word(const Path& file, std::string_view word) {
+/// Also by a macro from one of its headers. A file that cannot be read has none.
+bool has_kernel(const Path& source) {
   try {
-    const std::string text = read_file(file, toolchain::kMaxSourceBytes);
-    return std::ranges::count(toolchain::tokenize(text, toolchain::Directives::keep), word) > 0;
+    return toolchain::outline(source, {}).mentions("__global__");
   } catch (const Error&) {
     return false;
   }
@@ -75,7 +72,7 @@ void find_items(const Path& folder, int depth, std::vector<Item>& items) {
         find_items(entry, depth + 1, items);
       }
     } else if (!is_flat_operator && entry.is_regular_file() && toolchain::is_source(name) &&
-               has_word(entry, "__global__")) {
+               has_kernel(entry)) {
       items.push_back(lone_kernel(entry));
     }
   }

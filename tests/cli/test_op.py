@@ -251,3 +251,9 @@ def test_survey_says_how_far_each_got_and_what_blocks_most(jumar, tmp_path):
     text = jumar("op", "survey", tmp_path / "lone", "--full").stdout
     assert "kernel  a.asc: needs AscendC::Frob, AscendC::Twist" in text
     assert "1 of 2 build" in text
+
+
+def test_the_survey_finds_a_kernel_that_a_macro_defines(jumar, tmp_path):
+    (tmp_path / "define.h").write_text("#define KERNEL(T) __global__ __aicore__ void k_##T(T*) {}")
+    (tmp_path / "k.cpp").write_text('#include "define.h"\nKERNEL(half)')
+    assert "1 of 1 build" in jumar("op", "survey", tmp_path).stdout

@@ -19,6 +19,10 @@ inline aicore::GmView gm_view(const void* pointer, aicore::Loc loc) {
     using namespace jumar::aicore;                                                             \
     copy(to_view(dst, loc), from_view(src, loc),                                               \
          rows_of<uint8_t>({count, blocks, src_gap, dst_gap}, loc), loc);                       \
+  }                                                                                            \
+  inline void name(void* dst, const void* src, uint64_t config, JUMAR_CALLER) {                \
+    const auto field = [=](int n) { return static_cast<uint16_t>(config >> 16 * n); };         \
+    name(dst, src, field(0) % 16, field(0) / 16, field(1), field(2), field(3), loc);           \
   }
 
 JUMAR_COPY(copy_gm_to_ubuf, ub_view, jumar::vec::gm_view)

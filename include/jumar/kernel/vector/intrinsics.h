@@ -39,23 +39,38 @@ inline int64_t get_max_min_cnt() {
   return static_cast<int64_t>(last.extreme | uint64_t{last.extreme_index} << 32);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 // `run` is a function of call.h, and `how` its first argument.
+// Each also has a form with the repeats and the strides packed into one word.
+#define JUMAR_UNARY_FIELDS(word)                                                  \
+  uint8_t(word >> 56), uint16_t(word), uint16_t(word >> 16), uint8_t(word >> 32), \
+      uint8_t(word >> 40)
 
-#define JUMAR_UNARY(name, run, how, Dst, Src, ...)                                                \
-  template <__VA_ARGS__>                                                                          \
-  void name(Dst* dst, const Src* src, int32_t repeats, uint16_t db, uint16_t sb, uint16_t dr,     \
-            uint16_t sr, JUMAR_CALLER) {                                                          \
-    using namespace jumar::vec;                                                                   \
-    run(how, {#name, loc, from_register(repeats), raw(dst, loc, db, dr), raw(src, loc, sb, sr)}); \
+#define JUMAR_UNARY(name, run, how, Dst, Src)                                             \
+  template <typename T, typename U>                                                       \
+  void name(T* dst, const U* src, int32_t repeats, uint16_t db, uint16_t sb, uint16_t dr, \
+            uint16_t sr, JUMAR_CALLER) {                                                  \
+    using namespace jumar::vec;                                                           \
+    run(how, {#name, loc, from_register(repeats), raw((Dst*)dst, loc, db, dr),            \
+              raw((const Src*)src, loc, sb, sr)});                                        \
+  }                                                                                       \
+  template <typename T, typename U>                                                       \
+  void name(T* dst, const U* src, uint64_t config, JUMAR_CALLER) {                        \
+    name(dst, src, JUMAR_UNARY_FIELDS(config), loc);                                      \
   }
 
-#define JUMAR_BINARY(name, run, how)                                                        \
-  template <typename T, typename U>                                                         \
-  void name(T* dst, const U* src0, const U* src1, int32_t repeats, int32_t db, int32_t sb0, \
-            int32_t sb1, int32_t dr, int32_t sr0, int32_t sr1, JUMAR_CALLER) {              \
-    using namespace jumar::vec;                                                             \
-    run(how, {#name, loc, from_register(repeats), raw(dst, loc, db, dr, {8, 8}),            \
-              raw(src0, loc, sb0, sr0, {8, 8}), raw(src1, loc, sb1, sr1, {8, 8})});         \
+#define JUMAR_BINARY(name, run, how)                                                           \
+  template <typename T, typename U>                                                            \
+  void name(T* dst, const U* src0, const U* src1, int32_t repeats, int32_t db, int32_t sb0,    \
+            int32_t sb1, int32_t dr, int32_t sr0, int32_t sr1, JUMAR_CALLER) {                 \
+    using namespace jumar::vec;                                                                \
+    run(how, {#name, loc, from_register(repeats), raw(dst, loc, db, dr, {8, 8}),               \
+              raw(src0, loc, sb0, sr0, {8, 8}), raw(src1, loc, sb1, sr1, {8, 8})});            \
+  }                                                                                            \
+  template <typename T, typename U>                                                            \
+  void name(T* dst, const U* src0, const U* src1, uint64_t config, JUMAR_CALLER) {             \
+    const auto byte = [=](int n) { return static_cast<uint8_t>(config >> 8 * n); };            \
+    name(dst, src0, src1, byte(7), byte(0), byte(1), byte(2), byte(3), byte(4), byte(5), loc); \
   }
 
 #define JUMAR_WITH_SCALAR(name, run, how)                                                       \
@@ -65,9 +80,13 @@ inline int64_t get_max_min_cnt() {
     using namespace jumar::vec;                                                                 \
     run(how, {#name, loc, from_register(repeats), raw(dst, loc, db, dr), raw(src, loc, sb, sr), \
               scalar(value)});                                                                  \
+  }                                                                                             \
+  template <typename T, typename U>                                                             \
+  void name(T* dst, const U* src, jumar::vec::Same<U> value, uint64_t config, JUMAR_CALLER) {   \
+    name(dst, src, value, JUMAR_UNARY_FIELDS(config), loc);                                     \
   }
 
-#define JUMAR_MAP(name, op) JUMAR_UNARY(name, elementwise, Op::op, T, T, typename T)
+#define JUMAR_MAP(name, op) JUMAR_UNARY(name, elementwise, Op::op, T, U)
 JUMAR_MAP(vabs, kAbs)
 JUMAR_MAP(vexp, kExp)
 JUMAR_MAP(vln, kLn)
@@ -109,9 +128,10 @@ void vshr(T* dst, const T* src, jumar::vec::Same<T> value, int32_t repeats, uint
                scalar(value)});
 }
 
-// A conversion's last letter is its rounding mode.
+// A conversion's name gives its types, whatever those of the pointers, and its last letter the
+// rounding mode.
 #define JUMAR_CONVERT(name, mode, From, To) \
-  JUMAR_UNARY(name, cast, AscendC::RoundMode::mode, To, From, typename = void)
+  JUMAR_UNARY(name, cast, AscendC::RoundMode::mode, To, From)
 #define JUMAR_CONVERT_ROUNDED(name, From, To)  \
   JUMAR_CONVERT(name##r, CAST_RINT, From, To)  \
   JUMAR_CONVERT(name##a, CAST_ROUND, From, To) \
@@ -197,7 +217,6 @@ void vsel(T* dst, const T* src0, const U* src1, int32_t repeats, uint8_t db, uin
 
 enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define JUMAR_REDUCE(name, fold, group, preset)                                             \
   template <typename T>                                                                     \
   void name(T* dst, const T* src, int32_t repeats, uint16_t dr, uint16_t sb, uint16_t sr,   \
@@ -263,6 +282,7 @@ void CastImpl(T* dst, const U* src, RoundMode mode, int32_t count, JUMAR_CALLER)
 
 }  // namespace AscendC
 
+#undef JUMAR_UNARY_FIELDS
 #undef JUMAR_UNARY
 #undef JUMAR_BINARY
 #undef JUMAR_WITH_SCALAR

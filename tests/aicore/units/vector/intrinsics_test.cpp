@@ -68,6 +68,27 @@ TEST(Intrinsics, Arithmetic) {
   CHECK(float, xs, ys, vlrelu(dst, a, 0.25, UNARY), x < 0 ? x / 4 : x);
 }
 
+// One repeat, in which the last source has a block stride of 0.
+constexpr uint64_t kUnary = 0x0100'0808'0000'0001;
+constexpr uint64_t kBinary = 0x0100'0808'0800'0101;
+
+TEST(Intrinsics, TakeTheirFieldsPackedIntoAWord) {
+  const Formula first_block = [](size_t i) { return xs[i % 8]; };
+  check<float>(
+      xs, ys, kLanes, [](auto* dst, auto* a, auto*) { vadds(dst, a, 0, kUnary); }, first_block);
+  check<float>(
+      xs, ys, kLanes, [](auto* dst, auto* a, auto*) { vabs(dst, a, kUnary); },
+      [&](size_t i) { return std::abs(first_block(i)); });
+  check<float>(
+      ys, xs, kLanes, [](auto* dst, auto* a, auto* b) { vsub(dst, a, b, kBinary); },
+      [&](size_t i) { return ys[i] - first_block(i); });
+  // Two bursts of one block, three blocks apart in the source.
+  check<float>(
+      xs, ys, 16,
+      [](auto* dst, auto* a, auto*) { copy_ubuf_to_ubuf(dst, a, 0x0000'0003'0001'0020); },
+      [](size_t i) { return xs[i < 8 ? i : i + 24]; });
+}
+
 TEST(Intrinsics, Bits) {
   CHECK(int16_t, integers, ys, vnot(dst, a, UNARY), -x - 1);
   CHECK(int16_t, integers, sizes, vand(dst, a, b, BINARY), int(x) & int(y));
