@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "aicore/machine/grid.h"
+#include "aicore/machine/raw.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "report/interruption.h"
@@ -67,6 +68,17 @@ void pass_on(int signal, siginfo_t* info, void* context) {
   if (previous.sa_handler != SIG_DFL) return previous.sa_handler(signal);
   sigaction(signal, &previous, nullptr);
   raise(signal);
+}
+
+constexpr const char* kBadDivision = "an integer is divided by zero, or the quotient overflows";
+
+/// A device does not trap. The kernel's own code is at fault, so it holds no lock.
+bool survives_division(void* context) {
+  const Loc loc = loc_of_code(jumar::report::interrupted_code(context) + 1);
+  if (!carries_on(Fault::kBadParameter, loc) || !jumar::report::skip_division(context))
+    return false;
+  report({.fault = Fault::kBadParameter, .loc = loc, .message = kBadDivision, .survived = true});
+  return true;
 }
 
 /// For a kernel that jumar did not link, whose `exit` is the real one. The handlers that follow
@@ -185,6 +197,8 @@ void Containment::handle(int signal, siginfo_t* info, void* context) {
     if (attempt <= 0 || jumar::report::postpone_escape(*info, context, attempt)) return;
   } else if (self == nullptr || (info->si_code <= 0 && info->si_pid != getpid())) {
     return pass_on(signal, info, context);
+  } else if (signal == SIGFPE && survives_division(context)) {
+    return;
   }
   self->armed_ = 0;
   self->signal_ = signal;
@@ -208,10 +222,7 @@ Finding Containment::explain_signal() const {
   Finding finding;
   switch (signal_) {
     case kWatchdogSignal: finding = overdue_finding({}); break;
-    case SIGFPE:
-      finding = {
-          Fault::kBadParameter, {}, "an integer is divided by zero, or the quotient overflows"};
-      break;
+    case SIGFPE: finding = {Fault::kBadParameter, {}, kBadDivision}; break;
     case SIGABRT: finding = {Fault::kAssertion, {}, "the kernel calls abort"}; break;
     case SIGILL:
     case SIGTRAP:

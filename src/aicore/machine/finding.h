@@ -44,8 +44,10 @@ void report(Finding finding);
 [[noreturn]] void stop(Finding finding);
 [[noreturn]] void stop(Fault fault, Loc loc, std::string message, std::string mend = {});
 
-/// For a fault that the simulator can survive: like `stop`, but returns if the policy carries on,
-/// as it does under --suppress, --baseline and --keep-going.
+/// Whether --suppress, --baseline or --keep-going covers such a finding of the running core.
+bool carries_on(Fault fault, Loc loc);
+
+/// For a fault that the simulator can survive: like `stop`, but returns if it `carries_on`.
 void stop_unless_suppressed(Finding finding);
 
 /// "`what` is not available on Ascend310P3".

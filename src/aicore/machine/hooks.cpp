@@ -31,7 +31,7 @@ template <Use use>
     if (!vouched.holds(range)) return raw_access(*core, range, use, code);
     if (range.end == vouched.end) vouched = {};
   } else if (use == Use::kRead && is_unset(pointer, bytes)) {
-    warn_of_unset_variable(code);
+    warn_of_unset_variable(pointer, bytes, code);
   }
 }
 

@@ -85,11 +85,16 @@ void stop(Fault fault, Loc loc, std::string message, std::string mend) {
   stop(std::move(finding));
 }
 
+bool carries_on(Fault fault, Loc loc) {
+  const Grid& grid = this_core().grid;
+  // Finding the line of an address is slow.
+  const bool has_rules = !grid.settings.suppress.empty() || !grid.settings.baseline.empty();
+  return grid.settings.keep_going || (has_rules && grid.policy.carries_on(fault, place_of(loc)));
+}
+
 void stop_unless_suppressed(Finding finding) {
   if (is_reported(finding.fault, finding.loc)) return;  // and the core went on
-  if (!this_core().grid.policy.carries_on(finding.fault, place_of(finding.loc))) {
-    stop(std::move(finding));
-  }
+  if (!carries_on(finding.fault, finding.loc)) stop(std::move(finding));
   finding.survived = true;
   record(std::move(finding));
 }

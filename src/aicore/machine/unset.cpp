@@ -50,8 +50,10 @@ std::optional<Note> explain(std::string_view text) {
 
 }  // namespace
 
-void warn_of_unset_variable(void* code) noexcept {
+void warn_of_unset_variable(const void* variable, size_t bytes, void* code) noexcept {
   const Loc loc = loc_of_code(code);
+  if (carries_on(Fault::kUninitializedRead, loc))
+    std::memset(const_cast<void*>(variable), 0, bytes);
   if (is_reported(Fault::kUninitializedRead, loc, true)) return;
   report({Fault::kUninitializedRead,
           loc,

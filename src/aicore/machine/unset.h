@@ -17,8 +17,9 @@ inline bool is_unset(const void* variable, size_t bytes) {
   return (bytes == 4 || bytes == 8) && std::memcmp(variable, &kUnsetPattern, bytes) == 0;
 }
 
-/// The running core's code at `code` loads such a variable.
-void warn_of_unset_variable(void* code) noexcept;
+/// The running core's code at `code` is about to load such a variable. If the policy carries on,
+/// it becomes 0, which is what the kernel's author has been getting from a device.
+void warn_of_unset_variable(const void* variable, size_t bytes, void* code) noexcept;
 
 /// Adds the likely cause to those of the core's findings that show a number made from the pattern.
 void explain_unset_variables(Core& core);

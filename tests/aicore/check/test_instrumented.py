@@ -1,5 +1,6 @@
 """The checks that need the compiler's help, on one program with a mistake for each."""
 
+import platform
 import re
 import resource
 import shutil
@@ -53,3 +54,45 @@ def test_small_allocations_fit_under_a_limit_on_addresses(program):
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
     assert run(program, "many", preexec_fn=limit, env={"JUMAR_THREADS": "2"}).returncode == 0
+
+
+def test_an_unset_member_is_zero_for_a_kernel_that_carries_on(jumar, tmp_path):
+    (tmp_path / "k.cpp").write_text("""#include "tikicpulib.h"
+        struct Sum {
+          [[gnu::noinline]] __aicore__ void Add(int term) { total += term; }
+          int total;
+        };
+        __global__ __aicore__ void k(__gm__ int* out) {
+          Sum sum;
+          sum.Add(3), sum.Add(4), *out = sum.total;
+        }
+        int main() {
+          auto* out = (int*)AscendC::GmAlloc(32);
+          ICPU_RUN_KF(k, 1, out);
+          printf("%x", *out);
+        }""")
+    for flags, total in ([], "fefeff05"), (["--keep-going"], "7"):
+        done = jumar("run", *flags, "k.cpp", cwd=tmp_path)
+        assert (done.stdout, "never set" in done.stderr) == (total, True)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="a division does not trap")
+@pytest.mark.parametrize("flags", [["--keep-going"], ["--suppress", "bad-parameter:k.cpp:4"]])
+@pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
+def test_a_kernel_carries_on_from_a_division_by_zero(jumar, tmp_path, flags, optimisation):
+    (tmp_path / "k.cpp").write_text("""#include "tikicpulib.h"
+        template <typename T> [[gnu::noinline]] __aicore__ int Divide(T a) {
+          static volatile T zeros[40];
+          return 1000 * (a / zeros[39]) + a % zeros[block_idx];
+        }
+        __global__ __aicore__ void k(__gm__ int* out) {
+          *out = Divide<uint8_t>(1) + Divide<uint16_t>(20) + Divide(-300) + Divide(4000L);
+        }
+        int main() {
+          auto* out = (int*)AscendC::GmAlloc(32);
+          ICPU_RUN_KF(k, 1, out);
+          printf("%d", *out);
+        }""")
+    done = jumar("run", *flags, f"--cxxflag={optimisation}", "k.cpp", cwd=tmp_path)
+    assert done.stdout == "3721", done.stderr
+    assert ("k.cpp:4: error: bad-parameter" in done.stderr) == (flags == ["--keep-going"])

@@ -18,10 +18,12 @@ void require_select_scratch(const Call& call) {
   const uint32_t spare = aicore::spare_ub();
   const uint32_t needed = aicore::limit("Bytes of UB that Select takes");
   if (spare >= needed) return;
-  stop(Fault::kUbOverflow, call.loc,
+  aicore::stop_unless_suppressed(
+      {Fault::kUbOverflow,
+       call.loc,
        fmt::format("{} needs {} bytes of UB that no buffer has taken, but {} are left", call.name,
                    needed, spare),
-       "leave 8 KiB out of the tiling's budget");
+       {{{}, "leave 8 KiB out of the tiling's budget"}}});
 }
 
 void require_register(const Call& call) {

@@ -130,6 +130,9 @@ TEST(Bounds, SelectNeedsSpareMemory) {
   EXPECT_EQ(outcome(select, "Ascend910B1", kRest), "");
   expect_finding(outcome(select, "Ascend910B1", kRest + 32),
                  "ub-overflow: Select needs 8192 bytes");
+  const test::OptionsGuard guard;
+  ChangeOptions()->suppress = "ub-overflow";
+  EXPECT_EQ(outcome(select, "Ascend910B1", kRest + 32), "");
 }
 
 TEST(Undefined, FollowsTheLanes) {
