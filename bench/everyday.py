@@ -120,6 +120,7 @@ def rows() -> Iterator[Row]:
     yield from each("zeros_like ones_like", "f32", x)
     yield from each("arange", "i64", 0, x.numel(), 1)
     yield from each("masked_fill", "f32", x, mask, 0)
+    yield from each("index_add", "f32, rows", x, 0, torch.randint(SHAPE[0], SHAPE[:1]), y)
     yield from each("cat stack", "f32, second axis", [x, y], 1)
     yield from each("permute", "f32, a transpose", x, [1, 0])
     yield from each("permute", "f32, heads", x.view(16, 256, 32, 64), [0, 2, 1, 3])

@@ -48,6 +48,7 @@ class Request {
     if (name == "cubeMathType") {
       return require(value >= 0 && value <= 4, "{} is {}, but must be in [0, 4]", name, value);
     }
+    if (name == "speedMode") return;  // It lets a device add in any order.
     const size_t n = slot(name);
     values_[n] = op_->parameters[n].kind == Kind::integers ? Value(Integers{value}) : Number(value);
   }

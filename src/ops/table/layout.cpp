@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ops/compute/compute.h"
+#include "ops/scatter_add/scatter_add.h"
 #include "ops/table/contract.h"
 #include "ops/table/promotion.h"
 #include "ops/table/tables.h"
@@ -125,6 +126,29 @@ Plan plan_constant_pad(const Tensor& self, const Integers& amounts, const Tensor
   return {{{self.dtype, shape}}, [=](Outputs out) { pad(self, low, value, out[0]); }};
 }
 
+Plan plan_index_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+                    const Tensor& alpha) {
+  const int axis = axis_of(self, dim);
+  require_dtype("index", index, kIndexTypes);
+  require(index.rank() <= 1, "index has shape {}, but must be 0-D or 1-D", index.shape);
+  require_same_dtype("source", source, "self", self);
+  const Shape shape = at_least_1d(self).shape.with(axis, index.count());
+  require(at_least_1d(source).shape == shape, "source has shape {}, but must have {}", source.shape,
+          shape);
+  const auto compute = [=](Outputs out) {
+    const Tensor sums = at_least_1d(out[0]);
+    check_indices({"index", index}, {sums.shape[axis], false});
+    const Array terms(self.dtype, shape);
+    apply("mul", {source, Number(alpha.dtype, alpha.data).to(self.dtype).view()}, terms.view());
+    cast(self, sums);
+    Tensor places = at_least_1d(index);
+    places.strides = Dims::zeros(shape.rank()).with(axis, places.strides[0]);
+    places.shape = shape;
+    if (!places.empty()) scatter_add_native({sums, places, terms.view(), sums, axis});
+  };
+  return {{{self.dtype, self.shape}}, compute, true};
+}
+
 }  // namespace
 
 // clang-format off
@@ -139,6 +163,9 @@ std::vector<Operator> layout_table() {
     {"masked_fill(self, Mask mask, value)", typed<plan_masked_fill>,
         "masked_fill_scalar.h: InplaceMaskedFillScalar(self, mask, Scalar value) "
         "masked_fill_tensor.h: InplaceMaskedFillTensor(self, mask, value)"},
+    {"index_add(self, int dim, index, source, Scalar alpha=1)", typed<plan_index_add>,
+        "index_add.h: IndexAdd(self, int64_t dim, index, source, Scalar alpha) "
+        "index_add_v2.h: IndexAddV2(self, int64_t dim, index, source, Scalar alpha, int64_t speedMode)"},
     {"arange(Scalar start, Scalar end, Scalar step=1, dtype dtype=None)", typed<plan_arange>,
         "arange.h: Arange(Scalar start, Scalar end, Scalar step)"},
 

@@ -47,6 +47,14 @@ def padding(draw):
     return x, [draw.randint(-((size - 1) // 2), 3) for size in sizes for _ in "ab"], 3
 
 
+def adding_rows(draw):
+    x = draw.any(REALS, draw.shape(draw.randint(1, 3), 1), span=1)
+    dim, shape = draw.dim(x), list(x.shape)
+    index = torch.as_tensor(draw.values.integers(0, shape[dim], draw.randint(0, 9)))
+    shape[dim] = len(index)
+    return x, dim, draw.view(index), draw.tensor(x.dtype, shape, span=1), draw.choice([1, 2])
+
+
 def reducing(dtypes, least=0, special=False):
     def arguments(draw):
         x = draw.any(dtypes, draw.shape(least=least), special=special, span=1)
@@ -179,6 +187,10 @@ OTHERS = {
     "permute": (then(alone, lambda d, x: (x, d.sample(range(x.dim()), x.dim()))), torch.permute),
     "flip": (then(alone, lambda draw, x: (x, draw.dims(x))), torch.flip),
     "constant_pad_nd": (padding, torch.constant_pad_nd),
+    "index_add": (
+        adding_rows,
+        exact(lambda x, dim, index, rows, alpha: x.index_add(dim, index, rows, alpha=alpha)),
+    ),
     "sum": (then(reducing(ALL), None), exact(lambda x, dims, keep, _: x.sum(dims, keep))),
     "prod": (then(near_one(reducing(ORDERED)), None), exact(prod)),
     "mean": (then(reducing(FLOATS), None), exact(lambda x, dims, keep, _: x.mean(dims, keep))),

@@ -73,7 +73,11 @@ def test_aclnn_agrees_with_pytorch(device, name):
     for seed in range(200):
         draw = Draw(f"{name} {seed}", numbers)
         arguments = draw_arguments(spelling.op, draw)
-        values = arguments | {"cubeMathType": seed % 4, "selfRef": arguments.get("self")}
+        values = arguments | {
+            "cubeMathType": seed % 4,
+            "speedMode": 0,
+            "selfRef": arguments.get("self"),
+        }
         if "keepdim" in arguments and "dim" not in kinds:
             arguments |= {"dim": [], "keepdim": False}
         elif isinstance(arguments.get("dim"), list) and kinds["dim"] == "int64_t":
