@@ -10,6 +10,7 @@ import torch
 import torch_npu
 from torch import Tensor
 
+from jumar_npu._fractal import is_fractal, load, store
 from jumar_npu._runtime import on_host, synchronize
 
 _CPU = torch.device("cpu")
@@ -101,7 +102,7 @@ class _Call:
         ):
             self._refuse(device)
         if role == "index":
-            return on_host(tensor).long() if tensor.dtype is torch.int32 else on_host(tensor)
+            return load(tensor).long() if tensor.dtype is torch.int32 else load(tensor)
         dtype = None
         if self.widen:
             dtype = self.widen.get(tensor.dtype)
@@ -111,8 +112,8 @@ class _Call:
         # Only a tensor of the host's own can be resized there.
         if role == "out" or (role and tensor.numel() == 0):
             host = torch.empty(tensor.shape, dtype=dtype or tensor.dtype, device=_CPU)
-        elif dtype is not None:
-            host = on_host(tensor).to(dtype)
+        elif dtype is not None or is_fractal(tensor):
+            host = load(tensor).to(dtype or tensor.dtype)
         else:
             return on_host(tensor)
         if role:
@@ -143,7 +144,7 @@ class _Call:
             if tensor.shape != host.shape:
                 tensor.resize_(host.shape)
                 synchronize()  # Growing copies the old contents, on the stream.
-            on_host(tensor).copy_(host)
+            store(tensor, host)
 
 
 class HostKernel:

@@ -1,5 +1,6 @@
 """Chooses what serves each ATen operator on `npu`: aclnn, a composite, or the CPU's kernel."""
 
+import math
 import re
 from functools import cache, partial
 from typing import Any
@@ -11,7 +12,9 @@ from torch._C import DispatchKey
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from jumar_npu._batch_norm import KERNELS as _BATCH_NORM
+from jumar_npu._fractal import load
 from jumar_npu._host import HostKernel
+from jumar_npu._runtime import synchronize
 from jumar_npu._vendor import CONVERSIONS, FORMULAS, Kernel, into_out
 
 # torch-npu's own kernels for these reach only aclnn operators that jumar has, in every dtype.
@@ -26,6 +29,8 @@ _BOOKKEEPING = re.compile(
 )
 # Their composites pick fused kernels that the CPU lacks.
 _RECURRENT = re.compile(r"(lstm|gru|rnn_tanh|rnn_relu)(_cell)?")
+
+_USUAL_NEGATIVE_NAN = -0x400000  # What x86 makes of 0 / 0.
 
 _libraries: dict[str, torch.library.Library] = {}  # A kernel lasts as long as its library.
 
@@ -47,6 +52,22 @@ def overload(name: str) -> Any:
 def _on_host(name: str) -> Kernel:
     made = cache(lambda: HostKernel(overload(name)))  # Most are never called.
     return lambda *args, **kwargs: made()(*args, **kwargs)
+
+
+def _sorting_bits(on_host: Kernel) -> Kernel:
+    """Projects sort int32 through a float view, and count on a device to put -1, a NaN, first."""
+
+    def kernel(x: Tensor, *args: Any, **kwargs: Any) -> Any:
+        if x.dtype is torch.float32:
+            synchronize()
+            bits = load(x).view(torch.int32)
+            lowest = (bits < 0) & (bits > _USUAL_NEGATIVE_NAN)
+            if lowest.any():
+                _, order = on_host(x.masked_fill(lowest.to(x.device), -math.inf), *args, **kwargs)
+                return x.gather(args[0] if args else kwargs.get("dim", -1), order), order
+        return on_host(x, *args, **kwargs)
+
+    return kernel
 
 
 def _as_pytorch_has_it(name: str, key: DispatchKey) -> Kernel:
@@ -95,7 +116,9 @@ def _route(name: str) -> None:
         and (has("CompositeExplicitAutograd") or has("CompositeExplicitAutogradNonFunctional"))
     ):
         if not _is_view(name):
-            register(name, "PrivateUse1", _on_host(name))
+            kernel = _on_host(name)
+            is_sort = spelling in ("sort", "sort.stable")
+            register(name, "PrivateUse1", _sorting_bits(kernel) if is_sort else kernel)
         if has("AutogradPrivateUse1") and has("Autograd"):
             register(name, "AutogradPrivateUse1", _as_pytorch_has_it(name, DispatchKey.Autograd))
     if whole is not None:

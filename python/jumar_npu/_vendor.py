@@ -11,6 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from jumar_npu._fractal import format_cast, format_cast_in_place
+
 Kernel = Callable[..., Any]
 Ints = Sequence[int]
 
@@ -30,15 +32,11 @@ def _rounded_once(formula: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return kernel
 
 
-# Layout. Every tensor stays in the plain one.
+# Layout.
 
 
 def _cast(x: Tensor, dtype: torch.dtype, *_: Any, **__: Any) -> Tensor:
     return torch.empty(x.shape, dtype=dtype, device=x.device).copy_(x)
-
-
-def _unchanged(x: Tensor, *_: Any, **__: Any) -> Tensor:
-    return x
 
 
 def _copy(x: Tensor, source: Tensor, *_: Any, **__: Any) -> Tensor:
@@ -156,9 +154,9 @@ def _transposed_convolution(
 
 # torch-npu's own gradients suit these, so they serve below autograd.
 CONVERSIONS: dict[str, Kernel] = {
-    "npu_format_cast": _unchanged,
-    "npu_format_cast.Tensor": _unchanged,
-    "npu_format_cast_.acl_format": _unchanged,
+    "npu_format_cast": format_cast,
+    "npu_format_cast.Tensor": format_cast,
+    "npu_format_cast_.acl_format": format_cast_in_place,
     "npu_format_cast_": _copy,
     "npu_dtype_cast": _cast,
     "npu_dtype_cast_": _copy,

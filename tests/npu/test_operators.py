@@ -162,3 +162,11 @@ def test_memory_is_counted_exactly_and_given_back():
     assert (torch.npu.memory_allocated(), torch.npu.mem_get_info()[0]) == (before, free)
     with pytest.raises(RuntimeError, match="NPU out of memory"):
         torch.empty(1 << 50, device="npu")
+
+
+def test_int32_sorts_through_a_float_view_and_a_computed_nan_stays_last():
+    keys = torch.tensor([7, -1, 0, 3, -1], dtype=torch.int32).npu()
+    ordered, places = keys.view(torch.float32).sort(stable=True)
+    assert ordered.view(torch.int32).tolist() == [-1, -1, 0, 3, 7]
+    assert places.tolist() == [1, 4, 2, 3, 0]
+    assert torch.tensor([-1.0, 4.0]).npu().sqrt().sort().indices.tolist() == [1, 0]
