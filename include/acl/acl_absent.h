@@ -3,8 +3,8 @@
 #ifndef JUMAR_ACL_ABSENT_H
 #define JUMAR_ACL_ABSENT_H
 
-typedef int aclCannAttr, aclCompileOpt, aclOpCompileFlag, aclopCompileType, aclopEngineType,
-    aclprofAicoreMetrics, aclprofStepTag, aclrtCmoType, aclrtMemHandleType, aclrtStreamAttr;
+typedef int aclCannAttr, aclCompileOpt, aclOpCompileFlag, aclprofAicoreMetrics, aclprofStepTag,
+    aclrtCmoType, aclrtMemHandleType, aclrtStreamAttr;
 
 typedef void* aclrtDrvMemHandle;
 typedef void* aclrtTaskGrp;

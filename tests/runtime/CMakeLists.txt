@@ -1,4 +1,4 @@
-jumar_test(runtime_test aclnn_test.cpp devices_test.cpp races_test.cpp runtime_test.cpp)
+jumar_test(runtime_test aclnn_test.cpp aclop_test.cpp devices_test.cpp races_test.cpp runtime_test.cpp)
 target_link_libraries(runtime_test PRIVATE ascendcl hccl nnopbase opapi)
 
 add_executable(c_headers c_headers.c)

@@ -15,12 +15,6 @@ aclError refuse(const char* function, const char* feature) {
                [&] { fail(Status{ACL_ERROR_API_NOT_SUPPORT}, "jumar does not have {}", feature); });
 }
 
-[[noreturn]] void refuse_operator(const char* type) {
-  fail(Status{ACL_ERROR_OP_NOT_FOUND},
-       "{} is an operator of the vendor's library, which jumar does not have",
-       &deref(type, "opType"));
-}
-
 constexpr const char* kBinaries = "a way to run binaries of the vendor's compiler";
 constexpr const char* kCapture = "stream capture";
 constexpr const char* kDump = "the vendor's dump tool";
@@ -72,32 +66,4 @@ ACCEPTED(MsprofReportApi)
 ACCEPTED(MsprofReportCompactInfo)
 ACCEPTED(MsprofSysCycleTime)
 ACCEPTED(aclSetCompileopt)
-ACCEPTED(aclopSetAttrBool)
-ACCEPTED(aclopSetAttrDataType)
-ACCEPTED(aclopSetAttrFloat)
-ACCEPTED(aclopSetAttrInt)
-ACCEPTED(aclopSetAttrListBool)
-ACCEPTED(aclopSetAttrListFloat)
-ACCEPTED(aclopSetAttrListInt)
-ACCEPTED(aclopSetAttrListListInt)
-ACCEPTED(aclopSetAttrString)
 ACCEPTED(aclrtSetStreamOverflowSwitch)
-
-aclopAttr* aclopCreateAttr() {
-  static char attributes;
-  return reinterpret_cast<aclopAttr*>(&attributes);
-}
-
-void aclopDestroyAttr(const aclopAttr*) {}
-aclError aclSetTensorConst(aclTensorDesc*, void*, size_t) { return ACL_SUCCESS; }
-aclError aclSetTensorShapeRange(aclTensorDesc*, size_t, int64_t[][2]) { return ACL_SUCCESS; }
-
-extern "C" aclError aclopCompileAndExecute(const char* opType, int, void*, void*, int, void*, void*,
-                                           void*, int, int, const char*, aclrtStream stream) {
-  return guard_launch(Api::acl, __func__, stream, [&] { refuse_operator(opType); });
-}
-
-/// This one gives shapes back, so its caller is waiting, and must hear of the failure at once.
-extern "C" aclError aclopCompileAndExecuteV2(const char* opType) {
-  return guard(Api::acl, __func__, [&] { refuse_operator(opType); });
-}
