@@ -16,6 +16,8 @@ endfunction()
 add_library(jumar_graph_compiler OBJECT
   bridge.cpp
   builder.cpp
+  export.cpp
+  formula.cpp
   import.cpp
   lower.cpp
   lower_complex.cpp
@@ -24,6 +26,7 @@ add_library(jumar_graph_compiler OBJECT
   lower_product.cpp
   lower_reduce.cpp
   lower_scatter.cpp
+  lower_sort.cpp
   lower_special.cpp
   lower_window.cpp
   mair.cpp

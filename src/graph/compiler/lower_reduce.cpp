@@ -1,58 +1,12 @@
-// Reductions and sorts. A body that GE has an operator for is recognised by its formula. Any other
-// is applied to whole tensors, which halves them until one element is left.
+// Reductions. A body that GE has an operator for is recognised by its formula. Any other is applied
+// to whole tensors, which halves them until one element is left.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "graph/compiler/formula.h"
 #include "graph/compiler/lowering.h"
 
 namespace jumar::mair {
 namespace {
-
-using Renaming = llvm::function_ref<std::string(unsigned argument)>;
-
-/// Spells a value of a body as a formula, such as "select(GT(0,1),0,1)". Two values with one
-/// formula are equal. A long formula is cut short in a way that makes it equal to no other.
-class Formula {
- public:
-  Formula(mlir::Region& body, Renaming rename) : body_(body), rename_(rename) {}
-
-  std::string of(Value value) {
-    constexpr int kMaxTerms = 256;
-    auto constant = value.getDefiningOp<hlo::ConstantOp>();
-    if (constant) return fmt::format("{}", constant.getValue().getAsOpaquePointer());
-    if (value.getParentRegion() != &body_ || ++terms_ > kMaxTerms) {
-      return fmt::format("{}", value.getAsOpaquePointer());
-    }
-    mlir::Operation* op = value.getDefiningOp();
-    if (op == nullptr) return rename_(llvm::cast<mlir::BlockArgument>(value).getArgNumber());
-    std::vector<std::string> operands;
-    for (const Value operand : op->getOperands()) operands.push_back(of(operand));
-    return fmt::format("{}({})", name_of(op), fmt::join(operands, ","));
-  }
-
- private:
-  static std::string name_of(mlir::Operation* op) {
-    if (auto compare = llvm::dyn_cast<hlo::CompareOp>(op)) {
-      const bool total = compare.getCompareType() == hlo::Ordering::TOTALORDER;
-      return stringifyDirection(compare.getComparisonDirection()).str() + (total ? "!" : "");
-    }
-    std::string name = op->getName().stripDialect().str();
-    if (llvm::isa<hlo::SelectOp>(op) || is_elementwise(op->getName().getStringRef())) return name;
-    return fmt::format("{}{}{}", name, op->getAttrDictionary().getAsOpaquePointer(),
-                       op->getResult(0).getType().getAsOpaquePointer());
-  }
-
-  mlir::Region& body_;
-  Renaming rename_;
-  int terms_ = 0;
-};
-
-std::string describe(mlir::Region& body, Value value) {
-  return Formula(body, [](unsigned argument) { return std::to_string(argument); }).of(value);
-}
-
-//--------------------------------------------------------------------------------------------------
-// Reductions
 
 /// Halves the last of two dimensions, and keeps the order of the elements.
 Values reduce_by_halving(Builder& b, const Reducer& reducer, Values rest) {
@@ -110,71 +64,7 @@ Values find_extreme(Builder& b, llvm::StringRef extreme, Operands in, int64_t di
           b.cast(position, element_of(in[1]))};
 }
 
-//--------------------------------------------------------------------------------------------------
-// Sorts
-
-/// A comparison of one function of an element with the same function of the other element.
-struct Key {
-  Value value;
-  std::string formula;
-  hlo::Direction direction;
-  bool total;
-};
-
-std::optional<Key> as_key(mlir::Region& comparator, Value value) {
-  auto compare = value.getDefiningOp<hlo::CompareOp>();
-  if (!compare) return std::nullopt;
-  // The arguments come in pairs: of the first element, and of the second.
-  const auto formula = [&](Value side, unsigned element) {
-    const auto rename = [&](unsigned n) {
-      return n % 2 == element ? std::to_string(n / 2) : fmt::format("other{}", element);
-    };
-    return Formula(comparator, rename).of(side);
-  };
-  Key key{compare.getLhs(), formula(compare.getLhs(), 0), compare.getComparisonDirection(),
-          compare.getCompareType() == hlo::Ordering::TOTALORDER};
-  if (key.formula == formula(compare.getRhs(), 1)) return key;
-  key.formula = formula(compare.getLhs(), 1);
-  if (key.formula != formula(compare.getRhs(), 0)) return std::nullopt;
-  if (key.direction == hlo::Direction::LT || key.direction == hlo::Direction::GT) {
-    key.direction = key.direction == hlo::Direction::LT ? hlo::Direction::GT : hlo::Direction::LT;
-  }
-  return key;
-}
-
-/// The operands of `value` if it is the result of the operation `name`.
-mlir::ValueRange operands_of(Value value, llvm::StringRef name) {
-  mlir::Operation* op = value.getDefiningOp();
-  return op != nullptr && op->getName().getStringRef() == name ? op->getOperands()
-                                                               : mlir::ValueRange();
-}
-
-/// Reads `k < k' or (k == k' and ...)`, with the most significant key first.
-std::vector<Key> keys_of(mlir::Region& comparator) {
-  const auto check = [](bool holds) {
-    require(holds, "is supported only with a comparator that orders by one or more keys");
-  };
-  std::vector<Key> keys;
-  Value rest = comparator.front().back().getOperand(0);
-  while (true) {
-    const mlir::ValueRange either = operands_of(rest, "stablehlo.or");
-    const std::optional<Key> key = as_key(comparator, either.empty() ? rest : either[0]);
-    check(key && (key->direction == hlo::Direction::LT || key->direction == hlo::Direction::GT));
-    keys.push_back(key.value());
-    if (either.empty()) return keys;
-    const mlir::ValueRange both = operands_of(either[1], "stablehlo.and");
-    const std::optional<Key> tie = both.empty() ? std::nullopt : as_key(comparator, both[0]);
-    check(tie && tie->direction == hlo::Direction::EQ && tie->formula == keys.back().formula);
-    rest = both[1];
-  }
-}
-
 }  // namespace
-
-std::string describe_result(mlir::Region& body) {
-  const mlir::ValueRange results = body.front().back().getOperands();
-  return results.empty() ? "" : describe(body, results.back());
-}
 
 llvm::StringRef reduction_of(mlir::Region& body) {
   // The operation, and its reduction of numbers and of booleans.
@@ -240,36 +130,6 @@ Values lower(Lowering& b, hlo::ReduceOp op, Operands in) {
   const Values found = find_extreme(b, extreme, inputs, dims.front());
   const bool neutral = is_identity(extreme, initial[0]) && is_zero(initial[1]);
   return neutral ? found : reducer.combine(initial, found);
-}
-
-Values lower(Lowering& b, hlo::SortOp op, Operands in) {
-  const DimList shape = shape_of(in[0]);
-  const int64_t dim =
-      normalize_axis(static_cast<int64_t>(op.getDimension()), static_cast<int>(shape.size()));
-  Values pairs;
-  for (const Value x : in) pairs.append({x, x});
-  b.apply(op.getComparator(), pairs, b.integer_type(1));
-
-  // Stable sorts, from the last key to the first. As integers, the keys have no NaN to differ on.
-  const std::vector<Key> keys = keys_of(op.getComparator());
-  Value order;
-  for (const Key& key : llvm::reverse(keys)) {
-    Value x = b.lowered(key.value);
-    if (is_float(x) && !key.total) x = b.add(x, b.like(x, 0));  // -0.0 becomes 0.0.
-    x = b.broadcast(ordered_integers(b, x), shape);
-    if (key.direction == hlo::Direction::GT) x = b.make("Invert", {x});
-    const Value step = b.make_all("Sort", order ? b.take_along(x, order, dim) : x,
-                                  {{"axis", dim}, {"stable", 1}})[1];
-    order = order ? b.take_along(order, step, dim) : step;
-  }
-  return llvm::map_to_vector(in, [&](Value x) { return b.take_along(x, order, dim); });
-}
-
-Values lower_top_k(Builder& b, Value x, int64_t k) {
-  require(0 <= k && k <= INT32_MAX, "k is {}", k);
-  const Value positions =
-      b.make_all("TopKV2", {ordered_integers(b, x), b.scalar(b.integer_type(32), k)})[1];
-  return {b.take_along(x, positions, std::ssize(shape_of(x)) - 1), positions};
 }
 
 }  // namespace jumar::mair

@@ -1,4 +1,5 @@
 // Scatter and dynamic_update_slice, as updates to the rows of a table.
+#include "graph/compiler/formula.h"
 #include "graph/compiler/indices.h"
 #include "graph/compiler/lowering.h"
 

@@ -80,11 +80,6 @@ Value sum_rows(Builder& b, Value updates, Value ids, int64_t rows);
 // lower_reduce.cpp
 
 Values lower(Lowering& b, hlo::ReduceOp op, Operands in);
-Values lower(Lowering& b, hlo::SortOp op, Operands in);
-Values lower_top_k(Builder& b, Value x, int64_t k);
-
-/// A body's last result as a formula in its numbered arguments, such as "subtract(0,1)".
-std::string describe_result(mlir::Region& body);
 
 /// What follows "Reduce" in the name of the GE operator that reduces with this body, such as "Sum".
 /// Empty if there is none.
@@ -101,6 +96,11 @@ Reducer reducer_of(Lowering& b, mlir::Region& body);
 Values reduce(Builder& b, const Reducer& reducer, Operands inputs, DimList dims);
 /// Brings in the initial values, unless they are known to change nothing.
 Values starting_from(const Reducer& reducer, Operands initial, Operands reduced);
+
+// lower_sort.cpp
+
+Values lower(Lowering& b, hlo::SortOp op, Operands in);
+Values lower_top_k(Builder& b, Value x, int64_t k);
 
 // lower_product.cpp
 
