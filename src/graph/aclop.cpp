@@ -29,8 +29,7 @@ aclError set(const char* function, aclopAttr* attr, const char* name, std::optio
 }
 
 Attributes attributes_of(const Operator& op, const aclopAttr* attr) {
-  static const std::set<std::string_view> kHints{"N", "check_ids", "is_ids_sorted",
-                                                 "validate_indices"};
+  static const std::set<std::string_view> kHints{"N", "is_ids_sorted", "validate_indices"};
   Attributes known;
   for (const auto& [name, value] :
        attr != nullptr ? *attribute_sets().get(attr, "attr") : Given()) {

@@ -61,9 +61,12 @@ Operator segments(std::string_view type, Reduction reduction) {
                       Shape{integer("num_segments", call.in[2])} + x.shape.from(ids.rank())};
   };
   const auto compute = [reduction](const Call& call, const Tensor& out) {
-    ops::reduce_segments(reduction, call.in[0], call.in[1], out);
+    ops::reduce_segments(reduction, call.in[0], call.in[1], out,
+                         reduction == Reduction::sum && is_set(call, "check_ids"));
   };
-  return {type, {"x", "segment_ids", "num_segments"}, {"y"}, kRealTypes, {}, infer, compute};
+  Operator op{type, {"x", "segment_ids", "num_segments"}, {"y"}, kRealTypes, {}, infer, compute};
+  if (reduction == Reduction::sum) op.attributes.push_back(flag("check_ids"));
+  return op;
 }
 
 Operator extreme(std::string_view type, Reduction reduction) {

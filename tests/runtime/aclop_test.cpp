@@ -38,12 +38,12 @@ class Aclop : public OnDevice {
 };
 
 TEST_F(Aclop, RunsAnOperatorOfTheGraphsWithAnInputOnTheHost) {
-  const Floats x({3, 2}, {1, 2, 3, 4, 5, 6}), out({2, 2});
-  const Ints ids({3}, {1, 0, 1});
+  const Floats x({4, 2}, {1, 2, 3, 4, 5, 6, 7, 8}), out({2, 2});
+  const Ints ids({4}, {1, 0, 1, 2});  // With check_ids, the last is left out.
   int64_t count = 2;
   aclopSetAttrBool(attr, "check_ids", 1);
-  ASSERT_EQ(launch("UnsortedSegmentSum", {{ACL_FLOAT, {3, 2}, x.data, 24},
-                                          {ACL_INT64, {3}, ids.data, 24},
+  ASSERT_EQ(launch("UnsortedSegmentSum", {{ACL_FLOAT, {4, 2}, x.data, 32},
+                                          {ACL_INT64, {4}, ids.data, 32},
                                           {ACL_INT64, {}, &count, 8},
                                           {ACL_FLOAT, {2, 2}, out.data, 16}}),
             ACL_SUCCESS);

@@ -42,8 +42,9 @@ enum class Reduction : uint8_t { sum, product, max, min };
 void reduce(Reduction reduction, const Tensor& x, const Dims& axes, const Tensor& out);
 
 /// Row k of `out` is the fold of the slices of `x` whose id is k, in order. `ids` has the shape of
-/// the leading axes of `x`; one that is out of range fails the launch.
-void reduce_segments(Reduction reduction, const Tensor& x, const Tensor& ids, const Tensor& out);
+/// the leading axes of `x`; one that is out of range fails the launch, unless `skip_strays`.
+void reduce_segments(Reduction reduction, const Tensor& x, const Tensor& ids, const Tensor& out,
+                     bool skip_strays);
 
 /// The position along `axis`, which is not empty, of the first NaN or else of the first `max` or
 /// `min`. `values` has the dtype of `x`, and `indices` any integer dtype; both are shaped as for

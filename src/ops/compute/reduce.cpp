@@ -216,7 +216,8 @@ void reduce(Reduction reduction, const Tensor& x, const Dims& axes, const Tensor
   if (segments > 1) reduce(reduction, target, {across ? 0 : 1}, out);
 }
 
-void reduce_segments(Reduction reduction, const Tensor& x, const Tensor& ids, const Tensor& out) {
+void reduce_segments(Reduction reduction, const Tensor& x, const Tensor& ids, const Tensor& out,
+                     bool skip_strays) {
   if (out.empty()) return;
   const Folder folder(reduction, out.dtype);
   cast(folder.identity(), out);
@@ -224,7 +225,7 @@ void reduce_segments(Reduction reduction, const Tensor& x, const Tensor& ids, co
   cast(ids, wide.view());
   const std::span<const int64_t> rows(wide.view().as<int64_t>(), ids.count());
   for (const int64_t id : rows) {
-    if (id < 0 || id >= out.shape[0]) {
+    if (!skip_strays && (id < 0 || id >= out.shape[0])) {
       fail(Status::launch_failed, "segment_ids holds {}, but num_segments is {}", id, out.shape[0]);
     }
   }
