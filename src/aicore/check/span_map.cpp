@@ -1,15 +1,26 @@
 #include "aicore/check/span_map.h"
 
+#include <functional>
+
 namespace jumar::aicore {
 namespace {
 
 constexpr size_t kMaxChunk = 64;
 
+/// The first of the items, which are not empty, that ends after `address`, or else the last. It has
+/// no branch, since scattered accesses would mispredict every other one.
+template <typename Item, typename End>
+size_t first_ending_after(const std::vector<Item>& items, uint64_t address, End end) {
+  size_t first = 0;
+  for (size_t count = items.size(); count > 1; count -= count / 2)
+    first += count / 2 & -size_t{end(items[first + count / 2 - 1]) <= address};
+  return first;
+}
+
 }  // namespace
 
 SpanMap::Position SpanMap::locate(uint64_t address) const {
-  if (chunks_.back().back().range.end <= address)
-    return {chunks_.size() - 1, chunks_.back().size()};
+  if (ends_.back() <= address) return {chunks_.size() - 1, chunks_.back().size()};
   // A kernel mostly comes back to the same span, or goes on to the next.
   if (hint_.chunk < chunks_.size()) {
     const Chunk& near = chunks_[hint_.chunk];
@@ -18,28 +29,30 @@ SpanMap::Position SpanMap::locate(uint64_t address) const {
         return hint_ = {hint_.chunk, i};
     }
   }
-  const auto chunk = std::ranges::partition_point(
-      chunks_, [&](const Chunk& spans) { return spans.back().range.end <= address; });
-  const auto span =
-      std::ranges::partition_point(*chunk, [&](const Span& s) { return s.range.end <= address; });
-  return hint_ = {static_cast<size_t>(chunk - chunks_.begin()),
-                  static_cast<size_t>(span - chunk->begin())};
+  const size_t chunk = first_ending_after(ends_, address, std::identity());
+  return hint_ = {chunk, first_ending_after(chunks_[chunk], address,
+                                            [](const Span& span) { return span.range.end; })};
+}
+
+void SpanMap::insert_chunk(size_t at, Chunk spans) {
+  ends_.insert(ends_.begin() + at, spans.back().range.end);
+  chunks_.insert(chunks_.begin() + at, std::move(spans));
 }
 
 void SpanMap::insert(Position at, const Span& span) {
   ++size_;
-  if (at.index == kMaxChunk) {  // a run of appends leaves full chunks behind
-    chunks_.insert(chunks_.begin() + at.chunk + 1, Chunk{span});
-    return;
-  }
+  // A run of appends leaves full chunks behind.
+  if (at.index == kMaxChunk) return insert_chunk(at.chunk + 1, {span});
   if (Chunk& full = chunks_[at.chunk]; full.size() == kMaxChunk) {
     Chunk upper(full.begin() + kMaxChunk / 2, full.end());
     full.resize(kMaxChunk / 2);
-    chunks_.insert(chunks_.begin() + at.chunk + 1, std::move(upper));
+    note_end(at.chunk);
+    insert_chunk(at.chunk + 1, std::move(upper));
     if (at.index > kMaxChunk / 2) at = {at.chunk + 1, at.index - kMaxChunk / 2};
   }
   Chunk& chunk = chunks_[at.chunk];
   chunk.insert(chunk.begin() + at.index, span);
+  note_end(at.chunk);
 }
 
 void SpanMap::erase(Range range) {
@@ -51,6 +64,7 @@ void SpanMap::erase(Range range) {
     if (span.range.begin < range.begin) {
       const Span rest{{range.end, span.range.end}, span.epoch, span.site};
       span.range.end = range.begin;
+      note_end(at.chunk);
       if (!rest.range.empty()) return insert({at.chunk, at.index + 1}, rest);
     } else if (span.range.end > range.end) {
       span.range.begin = range.end;
@@ -61,7 +75,12 @@ void SpanMap::erase(Range range) {
           std::find_if(first, chunk.end(), [&](const Span& s) { return s.range.end > range.end; });
       size_ -= last - first;
       chunk.erase(first, last);
-      if (chunk.empty()) chunks_.erase(chunks_.begin() + at.chunk);
+      if (chunk.empty()) {
+        chunks_.erase(chunks_.begin() + at.chunk);
+        ends_.erase(ends_.begin() + at.chunk);
+      } else {
+        note_end(at.chunk);
+      }
     }
   }
 }
@@ -90,15 +109,15 @@ void SpanMap::assign(const Span& span) {
     }
   }
   if (chunks_.empty()) {
-    chunks_.push_back({span});
     size_ = 1;
-    return;
+    return insert_chunk(0, {span});
   }
   Span* before = at.index != 0   ? &chunks_[at.chunk][at.index - 1]
                  : at.chunk != 0 ? &chunks_[at.chunk - 1].back()
                                  : nullptr;
   if (before != nullptr && before->range.end == span.range.begin && same_access(*before)) {
     before->range.end = span.range.end;
+    note_end(at.index != 0 ? at.chunk : at.chunk - 1);
   } else {
     insert(at, span);
   }

@@ -46,9 +46,12 @@ class SpanMap {
   /// The first span that ends after `address`; past the last chunk's end if there is none.
   Position locate(uint64_t address) const;
   void insert(Position at, const Span& span);
+  void insert_chunk(size_t at, Chunk spans);
+  void note_end(size_t chunk) { ends_[chunk] = chunks_[chunk].back().range.end; }
 
   std::vector<Chunk> chunks_;
-  mutable Position hint_{};  // of the last search; it may be out of date
+  std::vector<uint64_t> ends_;  // of each chunk, so that a search need not visit the chunks
+  mutable Position hint_{};     // of the last search; it may be out of date
   size_t size_ = 0;
   uint32_t latest_ = 0;
 };
