@@ -17,11 +17,11 @@ Status status_for(Api api, Status status) {
   return api == Api::acl && bad_argument ? Status::invalid_param : status;
 }
 
-void keep(const char* function, const char* text) noexcept try {
+void keep(const char* function, const char* text, LogLevel level = LogLevel::error) noexcept try {
   recent_error = fmt::format("{}: {}", function, text);
   // Most programs print only the number, so the cause goes to stderr as well.
   const std::string_view line = std::string_view(recent_error).substr(0, recent_error.find('\n'));
-  write_log(LogLevel::error, "{}", fmt::make_format_args(line));
+  if (level == LogLevel::error || logs(level)) write_log(level, "{}", fmt::make_format_args(line));
 } catch (const std::bad_alloc&) {
   recent_error.clear();
 }
@@ -34,7 +34,9 @@ int report_exception(Api api, const char* function) noexcept {
     throw;
   } catch (const Error& error) {
     status = status_for(api, error.status());
-    keep(function, error.what());
+    // A library asks in this way whether its host program has initialised AscendCL.
+    keep(function, error.what(),
+         status == Status::repeat_initialize ? LogLevel::info : LogLevel::error);
   } catch (const std::bad_alloc&) {
     status = Status::out_of_memory;
     keep(function, "out of memory");

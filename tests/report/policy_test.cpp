@@ -88,9 +88,12 @@ TEST(KeepGoing, ThePaddingOfAnAllocationKeepsWhatIsWrittenThere) {
     DataCopy(tile, workspace.at(96), 8);
     PipeBarrier<PIPE_ALL>();
     DataCopy(y.at(), tile, 8);
+    PipeBarrier<PIPE_ALL>();
+    workspace.at().SetValue(110, workspace.at().GetValue(96) + 1);
+    y.at().SetValue(0, workspace.at().GetValue(110));
   }));
-  EXPECT_EQ(faults, Faults(2, Fault::kGmOutOfBounds));
-  EXPECT_EQ(y.values(), std::vector<float>(8, 7));
+  EXPECT_EQ(faults, Faults(4, Fault::kGmOutOfBounds));
+  EXPECT_EQ(y.values(), (std::vector<float>{8, 7, 7, 7, 7, 7, 7, 7}));
 }
 
 TEST(KeepGoing, ATensorThatIsFreedToAnotherQueueReturnsToItsOwn) {

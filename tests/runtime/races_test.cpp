@@ -79,7 +79,8 @@ TEST_F(Streams, AreOrderedByANotifyThatIsAwaitedFirst) {
   aclrtWaitAndResetNotify(notify, other, 0), write(other);
   EXPECT_NE(found(), "");
   aclrtWaitAndResetNotify(notify, other, 1);
-  EXPECT_TRUE(mentions(found(), "no stream has recorded the notify after 1 s"));
+  EXPECT_TRUE(refused(aclrtSynchronizeStream(other), static_cast<int>(Status::timeout),
+                      "no stream has recorded the notify after 1 s"));
   EXPECT_EQ(aclrtDestroyNotify(notify), ACL_SUCCESS);
 }
 

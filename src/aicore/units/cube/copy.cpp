@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "aicore/machine/stray.h"
 #include "aicore/units/cube/region.h"
 #include "jumar/float16.h"
 
@@ -109,13 +110,17 @@ void copy_to_l1(const LocalView& to, const Address& from, const AscendC::Nd2NzPa
   }
 
   Core& core = this_core();
+  const auto load = [&](uint8_t* out, const uint8_t* in, uint64_t count) {
+    if (core.reach) return load_within_reach(core, out, reinterpret_cast<uintptr_t>(in), count);
+    std::memcpy(out, in, count);
+  };
   for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
     const LocalView target = to.at(matrix * params.dstNzMatrixStride * element_bytes);
     const Address source = from.at(matrix * params.srcNdMatrixStride * element_bytes);
     Operands operands;
     operands.add("dst", Use::kWrite, target, columns, rows * kBlockBytes, column_pitch, kBlockBytes)
         .block_stride = rows > 1 ? row_pitch : kBlockBytes;
-    operands.add("src", Use::kRead, source, rows, bytes, source_pitch, 1);
+    operands.add("src", Use::kRead, source, rows, bytes, source_pitch, 1).may_stray = !from_ub;
     const Pipe pipe = from_ub ? Pipe::kStore : loading_pipe();
     issue(
         {"DataCopy", loc, pipe, Flow::kDefine, operands, cycles(1.0 * rows * bytes / kGmToL1Rate)});
@@ -124,11 +129,11 @@ void copy_to_l1(const LocalView& to, const Address& from, const AscendC::Nd2NzPa
       uint8_t* out = core.memory() + target.offset + row * row_pitch;
       uint64_t left = bytes;
       for (; left >= kBlockBytes; left -= kBlockBytes, in += kBlockBytes, out += column_pitch) {
-        std::memcpy(out, in, kBlockBytes);
+        load(out, in, kBlockBytes);
       }
       if (left == 0) continue;
       std::memset(out, 0, kBlockBytes);
-      std::memcpy(out, in, left);
+      load(out, in, left);
     }
   }
 }

@@ -33,7 +33,9 @@ void* access(const char* name, Use use, Flow flow, const GmView& view, uint32_t 
   operand.gm = &view;
   operand.may_stray = true;
   issue_global_element(this_core(), name, operand, flow, loc);
-  return this_core().reach ? nowhere(bytes) : reinterpret_cast<void*>(view.address);
+  const bool reached =
+      within_reach(this_core(), {view.address, view.address + bytes}).size() == bytes;
+  return reached ? reinterpret_cast<void*>(view.address) : nowhere(bytes);
 }
 
 /// The caller's own access to the element is then no raw one.

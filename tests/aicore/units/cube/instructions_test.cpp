@@ -478,5 +478,24 @@ TEST(CrossCoreFlags, CountToFifteen) {
   expect_finding("deadlock", kernel(100, 84));
 }
 
+TEST(CarryingOn, RowsFromBeyondAnInputSpoilOnlyTheirOwnResults) {
+  const Gm<half> a(5 * 16), b(16 * 16);
+  const Gm<float> c(16 * 16);
+  std::fill_n(a.data(), 5 * 16, 2);
+  std::fill_n(b.data(), 16 * 16, 3);
+  const OptionsGuard guard;
+  ChangeOptions()->suppress = "gm-out-of-bounds";
+  const auto storing = [&](uint32_t rows) {
+    return [&, rows] {
+      const Cube<> cube;
+      cube.load_a(a, 16, 16), cube.load_b(b, 16, 16), cube.multiply(16, 16, 16);
+      cube.store(c, rows, 16);
+    };
+  };
+  expect_clean(storing(5));
+  EXPECT_EQ(c[5 * 16 - 1], 2 * 3 * 16);
+  EXPECT_TRUE(mentions(launch(storing(6)).error, "uninitialized-read"));
+}
+
 }  // namespace
 }  // namespace jumar::test
