@@ -96,6 +96,18 @@ TEST(KeepGoing, ThePaddingOfAnAllocationKeepsWhatIsWrittenThere) {
   EXPECT_EQ(y.values(), (std::vector<float>{8, 7, 7, 7, 7, 7, 7, 7}));
 }
 
+TEST(KeepGoing, AFlagThatIsSetTwiceServesTwoWaits) {
+  const auto waiting = [](int waits) {
+    return [waits] {
+      for (int set = 0; set < 2; ++set) SetFlag<HardEvent::MTE2_V>(0);
+      for (int wait = 0; wait < waits; ++wait) WaitFlag<HardEvent::MTE2_V>(0);
+    };
+  };
+  EXPECT_EQ(keep_going(waiting(1)), Faults{Fault::kDeadlock});
+  EXPECT_EQ(keep_going(waiting(2)), Faults{Fault::kDeadlock});
+  EXPECT_EQ(keep_going(waiting(3), false), Faults(2, Fault::kDeadlock));
+}
+
 TEST(KeepGoing, ATensorThatIsFreedToAnotherQueueReturnsToItsOwn) {
   const Faults faults = keep_going([] {
     TPipe pipe;

@@ -120,6 +120,7 @@ struct Flags {
   std::array<Loc, kFlagTokens> set{};  // by token; no file while the flag is clear
   std::array<std::bitset<kFlagIds>, kPipes * kPipes> reserved{};  // by the pair of pipes
   std::vector<EarlyWait> early;
+  std::vector<Token> surplus;  // second sets that the kernel has carried on from
 };
 
 /// The recent traffic with global memory, by which a core that polls is recognised.

@@ -77,6 +77,14 @@ Token pair_of(AscendC::HardEvent event, Loc loc) {
        true});
 }
 
+/// Published kernels set one flag twice and then wait for it twice.
+bool take_surplus(Flags& flags, Token flag) {
+  const auto found = std::ranges::find(flags.surplus, flag);
+  if (found == flags.surplus.end()) return false;
+  flags.surplus.erase(found);
+  return true;
+}
+
 /// The scalar pipe is about to wait for every other, so no SetFlag can follow.
 void require_no_early_wait(const Core& core) {
   if (!core.flags.early.empty()) report_hang(core, core.flags.early.front());
@@ -141,6 +149,7 @@ void signal_flag(pipe_t from, pipe_t to, int32_t id, Loc loc) {
                             fmt::format("SetFlag{} sets a flag that is already set", spell(flag)),
                             {{flags.set[flag], "it was set here, and nothing has waited for it"},
                              {{}, "a flag is one bit: wait between the two, or use two ids"}}});
+    if (flags.surplus.size() < kFlagTokens) flags.surplus.push_back(flag);
   }
   for (const Buffer& buffer : core.layout.buffers) {
     if (buffer.event != flag || !holds_flag(buffer)) continue;
@@ -159,7 +168,7 @@ void await_flag(pipe_t from, pipe_t to, int32_t id, Loc loc) {
   Flags& flags = core.flags;
   if (core.overdue) stop(overdue_finding(loc));
   const Token flag = flag_token(from, to, id, loc);
-  if (std::exchange(flags.set[flag], {}).file == nullptr) {
+  if (std::exchange(flags.set[flag], {}).file == nullptr && !take_surplus(flags, flag)) {
     const EarlyWait& wait =
         flags.early.emplace_back(EarlyWait{flag, loc, current_calls(), 1U << index(target(flag))});
     // More waits than there are flags would have filled the pipe's instruction queue.
