@@ -21,6 +21,7 @@ _MIXES_DEVICES = re.compile(r"copy_|_?(unsafe_)?index(_put(_impl)?_?)?|_ctc_loss
 # The CPU has 16-bit kernels for these, but they round after each step or are very slow.
 _BETTER_IN_FLOAT = re.compile(
     r"(add|badd)?b?mm_?|add(mv|r)_?|.*conv(olution|_).*|.*_loss.*|binary_cross_entropy.*|(cum)?prod_?"
+    r"|native_layer_norm_backward"
 )
 # A device takes these arguments as int32 too.
 _INDICES = re.compile(r"(?!.*embedding).*:(index|indices)|(nll|multi).*loss.*:target")

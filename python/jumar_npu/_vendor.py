@@ -16,6 +16,8 @@ from jumar_npu._fractal import format_cast, format_cast_in_place
 Kernel = Callable[..., Any]
 Ints = Sequence[int]
 
+_FIRST_VENDOR_DTYPE = 256
+
 
 def _fresh(view: Tensor) -> Tensor:
     return view.clone(memory_format=torch.contiguous_format)
@@ -35,8 +37,12 @@ def _rounded_once(formula: Callable[..., Tensor]) -> Callable[..., Tensor]:
 # Layout.
 
 
-def _cast(x: Tensor, dtype: torch.dtype, *_: Any, **__: Any) -> Tensor:
-    return torch.empty(x.shape, dtype=dtype, device=x.device).copy_(x)
+def _cast(x: Tensor, dtype: torch.dtype | int, *_: Any, **__: Any) -> Tensor:
+    """A dtype may come as PyTorch's number for it, or as one of the vendor's."""
+    if isinstance(dtype, int) and dtype >= _FIRST_VENDOR_DTYPE:
+        raise RuntimeError(f"npu_dtype_cast: jumar does not implement the vendor's dtype {dtype}")
+    result: Tensor = torch.ops.aten.empty.memory_format(x.shape, dtype=dtype, device=x.device)
+    return result.copy_(x)
 
 
 def _copy(x: Tensor, source: Tensor, *_: Any, **__: Any) -> Tensor:

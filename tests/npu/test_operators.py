@@ -170,3 +170,9 @@ def test_int32_sorts_through_a_float_view_and_a_computed_nan_stays_last():
     assert ordered.view(torch.int32).tolist() == [-1, -1, 0, 3, 7]
     assert places.tolist() == [1, 4, 2, 3, 0]
     assert torch.tensor([-1.0, 4.0]).npu().sqrt().sort().indices.tolist() == [1, 0]
+
+
+def test_a_dtype_cast_takes_pytorchs_dtypes_and_names_the_vendors():
+    assert_close(torch_npu.npu_dtype_cast(X.npu(), torch.half).cpu(), X.half())
+    with pytest.raises(RuntimeError, match="vendor's dtype"):
+        torch_npu.npu_dtype_cast(X.npu(), torch_npu.hifloat8)
