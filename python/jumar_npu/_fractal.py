@@ -4,6 +4,7 @@ Such a tensor has the shape and strides of a plain one. Its storage holds each m
 columns, one after another, and padded with zeros.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -36,7 +37,8 @@ def _strips(tensor: Tensor, form: Tensor) -> Tensor:
     memory = torch._C._construct_storage_from_data_pointer(
         storage.data_ptr(), torch.device("cpu"), storage.nbytes()
     )
-    return torch.empty(0, dtype=form.dtype, device="cpu").set_(memory, 0, shape).transpose(-2, -3)
+    elements = torch.empty(0, dtype=form.dtype, device="cpu").set_(memory)
+    return elements[: math.prod(shape)].view(shape).transpose(-2, -3)
 
 
 def _read_storage(tensor: Tensor, form: Tensor) -> tuple[Tensor, Tensor]:
@@ -75,7 +77,7 @@ def format_cast(x: Tensor, wanted: int | Tensor, *_: Any, **__: Any) -> Tensor:
     if to_fractal == is_fractal(x):
         return x
     if to_fractal:
-        result = torch_npu.empty_with_format(
+        result: Tensor = torch_npu.empty_with_format(
             x.shape, dtype=x.dtype, device=x.device, acl_format=_NZ
         )
         form = torch.empty(x.shape, dtype=x.dtype, device="meta")
@@ -90,4 +92,4 @@ def format_cast(x: Tensor, wanted: int | Tensor, *_: Any, **__: Any) -> Tensor:
 
 def format_cast_in_place(x: Tensor, wanted: int, *_: Any, **__: Any) -> Tensor:
     result = format_cast(x, wanted)
-    return x if result is x else x.set_(result)
+    return x if result is x else x.set_(result)  # type: ignore[call-overload, no-any-return]

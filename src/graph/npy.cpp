@@ -199,8 +199,10 @@ SharedTensor parse_npy(std::string_view file, std::shared_ptr<const void> owner)
           type.bytes(), file.size());
 
   const int64_t unit = number_size(type.dtype);
+  // Copies move a complex64 as one word.
+  const int64_t alignment = std::min<int64_t>(size_of(type.dtype), 8);
   SharedTensor array;
-  if (header.big_endian || reinterpret_cast<uintptr_t>(file.data()) % unit != 0) {
+  if (header.big_endian || reinterpret_cast<uintptr_t>(file.data()) % alignment != 0) {
     array = SharedTensor::allocate(type);
     std::byte* bytes = array.view.data;
     std::memcpy(bytes, file.data(), type.bytes());

@@ -38,6 +38,14 @@ TEST(Npy, ReadsAnyPythonSpellingAtAnyAlignment) {
   }
 }
 
+TEST(Npy, AlignsAComplexNumberAsAWhole) {
+  std::string header = "{'descr':'<c8','fortran_order':False,'shape':()}";
+  for (int shift = 0; shift < 8; ++shift, header += ' ') {
+    const std::string file = npy(header, "abcdefgh");
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(parse_npy(file, nullptr).view.data) % 8, 0U);
+  }
+}
+
 TEST(Npy, SwapsEachHalfOfAComplexNumber) {
   const std::string file = npy("{'descr':'>c8','fortran_order':False,'shape':()}", "abcdefgh");
   EXPECT_EQ(std::string_view(parse_npy(file, nullptr).view.as<char>(), 8), "dcbahgfe");

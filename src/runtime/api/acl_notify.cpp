@@ -12,7 +12,7 @@ class Notify {
  public:
   void record(const std::shared_ptr<Stream>& stream) {
     const std::scoped_lock lock(mutex_);
-    records_.push_back({stream, stream->enqueue([] {})});
+    records_.emplace_back(stream, stream->enqueue([] {}));
     recorded_.notify_one();
   }
 
