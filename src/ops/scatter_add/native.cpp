@@ -12,6 +12,8 @@ namespace {
 
 /// Neighbouring lines advance together, so that cache lines are used whole.
 constexpr int64_t kLinesAtOnce = 32;
+/// Lines that share their indices are rows, which the hardware prefetches if they are long.
+constexpr int64_t kRowAtOnce = 1024;
 
 /// A bool, for which adding is "or".
 struct Flag {
@@ -43,7 +45,13 @@ void add_lines(Lines<Index> index, Lines<T> src, Lines<Wide<T>> sums, Extent ext
     const int64_t target = index(j, line);
     sums(target < 0 ? target + extent.length : target, line) += widen(src(j, line));
   };
-  if (std::abs(src.along) < std::abs(src.across)) {
+  if (index.across == 0 && src.across == 1 && sums.across == 1) {
+    for (int64_t j = 0; j < extent.indices; ++j) {
+      const int64_t target = index(j, 0);
+      Wide<T>* row = &sums(target < 0 ? target + extent.length : target, 0);
+      for (int64_t line = 0; line < extent.lines; ++line) row[line] += widen((&src(j, 0))[line]);
+    }
+  } else if (std::abs(src.along) < std::abs(src.across)) {
     for (int64_t line = 0; line < extent.lines; ++line) {
       for (int64_t j = 0; j < extent.indices; ++j) add(j, line);
     }
@@ -77,8 +85,11 @@ void scatter(const ScatterAddPlan& plan) {
                      {plan.index.strides, plan.src.strides, plan.out.strides});
   const auto step = loop.row_steps();
   // The float sums of a long axis would leave the cache, and grow towards a copy of the output.
+  const int64_t most = step[0] == 0
+                           ? std::clamp(loop.count() / thread_count(), kLinesAtOnce, kRowAtOnce)
+                           : kLinesAtOnce;
   const int64_t at_once =
-      kIsShortFloat<T> ? std::clamp<int64_t>((1 << 16) / length, 1, kLinesAtOnce) : kLinesAtOnce;
+      kIsShortFloat<T> ? std::clamp<int64_t>((1 << 16) / length, 1, most) : most;
   parallel_for(
       loop.count(), std::max(at_once, grain_for(16 * indices)), [&](int64_t begin, int64_t end) {
         std::vector<float> scratch;

@@ -138,13 +138,20 @@ Plan plan_index_add(const Tensor& self, int64_t dim, const Tensor& index, const 
   const auto compute = [=](Outputs out) {
     const Tensor sums = at_least_1d(out[0]);
     check_indices({"index", index}, {sums.shape[axis], false});
-    const Array terms(self.dtype, shape);
-    apply("mul", {source, Number(alpha.dtype, alpha.data).to(self.dtype).view()}, terms.view());
+    const Number factor = Number(alpha.dtype, alpha.data).to(self.dtype);
+    Tensor terms = at_least_1d(source);
+    Array scaled;
+    if (kind_of(self.dtype) == NumberKind::complex || factor.real() != 1 ||
+        overlaps(source, sums)) {
+      scaled = Array(self.dtype, shape);
+      apply("mul", {source, factor.view()}, scaled.view());
+      terms = scaled.view();
+    }
     cast(self, sums);
     Tensor places = at_least_1d(index);
     places.strides = Dims::zeros(shape.rank()).with(axis, places.strides[0]);
     places.shape = shape;
-    if (!places.empty()) scatter_add_native({sums, places, terms.view(), sums, axis});
+    if (!places.empty()) scatter_add_native({sums, places, terms, sums, axis});
   };
   return {{{self.dtype, self.shape}}, compute, true};
 }
