@@ -28,7 +28,7 @@ void expect_same(Draw& draw, DType dtype, const Shape& shape, Oracle oracle, Ker
   const Caches real = caches();
   on_each_target([&] {
     ChangeOptions()->threads = draw.choice({1, 2, 5});
-    caches() = draw.one_in(2) ? real : Caches{.level2 = 16 << 10, .last_level = 0};
+    caches() = draw.one_in(2) ? real : Caches{.level2 = 16 << 10, .last_level = draw.one_in(3) ? out.bytes() : 0};
     std::copy(before.begin(), before.end(), memory.begin());
     kernel(out);
     EXPECT_TRUE(memory == expected) << fmt::format("{} {}, strides {}", dtype, shape, out.strides);
@@ -97,6 +97,16 @@ TEST(Native, GatherElementsFromWideTables) {
     const Tensor index =
         draw.indices(shape.with(axis, draw.number(1, 200)), lowest, shape[axis] - 1, true);
     check_gather_elements(draw, self, axis, index);
+  });
+}
+
+TEST(Native, GatherElementsFromShortRows) {
+  for_each_case(60, [](Draw& draw, int64_t) {
+    const int64_t length = draw.number(1, draw.one_in(2) ? 260 : 1300);
+    const Tensor self = draw.bytes(draw.choice({float16, float32}), {3, length}, true);
+    const int64_t lowest = draw.one_in(3) ? -length : 0;
+    const Tensor index = draw.indices({3, draw.number(32, 300)}, lowest, length - 1, true);
+    check_gather_elements(draw, self, 1, index);
   });
 }
 

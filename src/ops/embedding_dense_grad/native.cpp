@@ -23,12 +23,15 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
   const Array storage(DType::uint8, {band_rows * width * int64_t{sizeof(Wide<T>)}});
   Wide<T>* sums = storage.view().as<Wide<T>>();
   std::fill_n(sums, band_rows * width, 0);
-  std::vector<int64_t> counts(mean ? band_rows : 0);
   const bool stream = should_stream(grad.bytes() + out.bytes());
   const T* rows = grad.as<T>() + piece.left;
   const int64_t pitch = grad.strides[0];
   const int64_t bytes = width * sizeof(T);
   const int64_t ahead = ceil_div(kPrefetchBytes, std::max(bytes, kCacheLine));
+  // Most rows of a table get nothing. Long ones then pass the sums by.
+  const bool long_rows = bytes >= kShortestStreamedRow || width != out.shape[1];
+  std::vector<int64_t> counts(mean || long_rows ? band_rows : 0);
+  const std::vector<std::byte> zeros(bytes);
   const int64_t last_entry = buckets.starts.back() - 1;
 
   int64_t fetched = buckets.starts[piece.top];
@@ -39,21 +42,24 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
       for (; fetched <= std::min(entry + ahead, last_entry); ++fetched)
         prefetch_bytes(rows + buckets.source(fetched) * pitch, 0, bytes);
       accumulate(rows + buckets.source(entry) * pitch, sums + buckets.target(entry) * width, width);
-      if (mean) ++counts[buckets.target(entry)];
-    }
-    for (int64_t row = 0; mean && row < height; ++row) {
-      const auto count = static_cast<Wide<T>>(std::exchange(counts[row], 0));
-      if (count <= 1) continue;
-#pragma omp simd
-      for (int64_t i = 0; i < width; ++i) sums[row * width + i] /= count;
+      if (!counts.empty()) ++counts[buckets.target(entry)];
     }
     T* to = out.as<T>() + band * band_rows * out.shape[1] + piece.left;
-    if (width == out.shape[1]) {
-      store_sums(sums, to, height * width, stream);
-    } else {
-      for (int64_t row = 0; row < height; ++row)
+    for (int64_t row = 0; !counts.empty() && row < height; ++row) {
+      const auto count = static_cast<Wide<T>>(std::exchange(counts[row], 0));
+      if (mean && count > 1) {
+#pragma omp simd
+        for (int64_t i = 0; i < width; ++i) sums[row * width + i] /= count;
+      }
+      if (!long_rows) continue;
+      if (count == 0) {
+        copy_row(zeros.data(), reinterpret_cast<std::byte*>(to + row * out.shape[1]), bytes,
+                 stream);
+      } else {
         store_sums(sums + row * width, to + row * out.shape[1], width, stream);
+      }
     }
+    if (!long_rows) store_sums(sums, to, height * width, stream);
   }
   if (stream) hwy::FlushStream();
 }

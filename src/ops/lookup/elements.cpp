@@ -103,19 +103,6 @@ HWY_NOINLINE bool pick_in_rows(const Block b) {
   return true;
 }
 
-bool pick_block(const Block& b) {
-  return visit_index(b.index_type, [&]<typename Index>(Index) {
-    return visit_size(b.element_size, [&]<typename T>(T) {
-      if (b.has_dense_columns() && b.columns >= kUnroll)
-        return pick_in_rows<T, Index, Source::kColumns>(b);
-      if (!b.has_dense_rows() || b.across.origin != 0 || b.columns < kUnroll)
-        return pick_strided<T, Index>(b);
-      return b.stride == 1 ? pick_in_rows<T, Index, Source::kDenseRow>(b)
-                           : pick_in_rows<T, Index, Source::kStridedRow>(b);
-    });
-  });
-}
-
 #if JUMAR_VECTORS
 
 using Positions = hn::ScalableTag<uint32_t>;
@@ -181,6 +168,108 @@ HWY_NOINLINE bool pick_in_columns(const Block b) {
 }
 
 #endif
+
+#if HWY_TARGET == HWY_AVX3
+
+/// One permute picks a vector from two, so the cost grows with the row. The bounds are where scalar
+/// loads catch up.
+template <typename T>
+bool suits_permutes(const Block& b) {
+  constexpr int64_t kLanes = kVectorBytes / sizeof(T);
+  return b.has_dense_rows() && b.across.origin == 0 && b.stride == 1 && b.columns >= 2 * kLanes &&
+         b.range.length <= (sizeof(T) == 2 ? 1280 : 256);
+}
+
+/// Replaces each of the positions by that element of `row`. Every pair of vectors in the row gets
+/// its turn at the lanes whose position lies in it.
+template <typename T, class V, size_t kCount>
+HWY_INLINE void permute(const T* row, int64_t length, V (&lanes)[kCount]) {
+  const hn::ScalableTag<T> d;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  V pairs[kCount];
+#pragma GCC unroll 4
+  for (size_t v = 0; v < kCount; ++v) pairs[v] = hn::AndNot(hn::Set(d, 2 * kLanes - 1), lanes[v]);
+  V pair = hn::Zero(d);
+  const auto take = [&](V low, V high) HWY_ATTR {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < kCount; ++v) {
+      const auto mask = hn::Eq(pairs[v], pair).raw;
+      if constexpr (sizeof(T) == 2) {
+        lanes[v].raw = _mm512_mask2_permutex2var_epi16(low.raw, lanes[v].raw, mask, high.raw);
+      } else {
+        lanes[v].raw = _mm512_mask2_permutex2var_epi32(low.raw, lanes[v].raw, mask, high.raw);
+      }
+    }
+    pair = hn::Add(pair, hn::Set(d, 2 * kLanes));
+  };
+  const auto load_rest = [&](int64_t at) HWY_ATTR {
+    return at < length ? hn::MaskedLoad(hn::FirstN(d, length - at), d, row + at) : hn::Zero(d);
+  };
+  int64_t at = 0;
+  for (; at + 2 * kLanes <= length; at += 2 * kLanes)
+    take(hn::LoadU(d, row + at), hn::LoadU(d, row + at + kLanes));
+  if (at < length) take(load_rest(at), load_rest(at + kLanes));
+}
+
+template <typename T, typename Index>
+HWY_NOINLINE bool pick_by_permutes(const Block b) {
+  const hn::ScalableTag<T> d;
+  const Positions d32;
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  constexpr int kAtOnce = 4;
+  const Fetching fetching(b);
+  const int64_t step = fetching.step * (kLanes / kUnroll);
+  const int64_t index_lead = 2 * lead(b, b.down.index, sizeof(Index));
+  for (int64_t i = 0; i < b.rows; ++i) {
+    const Row<T, Index> row(b, i);
+    int64_t fetch = fetching.lead;
+    for (int64_t first = 0; first < b.columns; first += kAtOnce * kLanes) {
+      const auto column = [&](int v) { return std::min(first + v * kLanes, b.columns - kLanes); };
+      hn::Vec<decltype(d)> lanes[kAtOnce];
+      auto largest = hn::Zero(d32);
+      const auto positions_at = [&](const Index* index) HWY_ATTR {
+        for (size_t more = 0; more < hn::MaxLanes(d32) * sizeof(Index); more += kCacheLine)
+          prefetch(index, index_lead + more);
+        const auto positions = load_positions(index, b.range);
+        largest = hn::Max(largest, positions);
+        return hn::BitCast(d, positions);
+      };
+#pragma GCC unroll 4
+      for (int v = 0; v < kAtOnce; ++v, fetch += step) {
+        for (int64_t more = 0; more < step; more += kCacheLine) prefetch(row.origin, fetch + more);
+        const Index* index = row.index + column(v);
+        lanes[v] = positions_at(index);
+        if constexpr (sizeof(T) == 2)
+          lanes[v] = hn::ConcatEven(d, positions_at(index + kLanes / 2), lanes[v]);
+      }
+      if (!hn::AllTrue(d32, hn::Lt(largest, hn::Set(d32, b.range.length)))) return false;
+      permute(row.origin, b.range.length, lanes);
+#pragma GCC unroll 4
+      for (int v = 0; v < kAtOnce; ++v) hn::StoreU(lanes[v], d, row.out + column(v));
+    }
+  }
+  return true;
+}
+
+#endif
+
+bool pick_block(const Block& b) {
+  return visit_index(b.index_type, [&]<typename Index>(Index) {
+    return visit_size(b.element_size, [&]<typename T>(T) {
+#if HWY_TARGET == HWY_AVX3
+      if constexpr (sizeof(T) == 2 || sizeof(T) == 4) {
+        if (suits_permutes<T>(b)) return pick_by_permutes<T, Index>(b);
+      }
+#endif
+      if (b.has_dense_columns() && b.columns >= kUnroll)
+        return pick_in_rows<T, Index, Source::kColumns>(b);
+      if (!b.has_dense_rows() || b.across.origin != 0 || b.columns < kUnroll)
+        return pick_strided<T, Index>(b);
+      return b.stride == 1 ? pick_in_rows<T, Index, Source::kDenseRow>(b)
+                           : pick_in_rows<T, Index, Source::kStridedRow>(b);
+    });
+  });
+}
 
 bool pack_and_pick(const Block& block, std::byte* scratch) {
   const int64_t pitch = block.stride * block.element_size;

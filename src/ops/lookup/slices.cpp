@@ -42,7 +42,8 @@ struct LongRow {
 
 template <typename Index, typename Row>
 HWY_NOINLINE bool copy_rows(const Block& b, const Row row) {
-  const int64_t ahead = ceil_div(kPrefetchBytes, std::max(row.bytes, kCacheLine));
+  // Half the usual distance, since the output takes its share of the loads in flight.
+  const int64_t ahead = ceil_div(kPrefetchBytes / 2, std::max(row.bytes, kCacheLine));
   const int64_t stride = b.stride * b.element_size;
   const Steps down{b.down.origin * b.element_size, b.down.index, b.down.out * b.element_size};
   const IndexRange range = b.range;

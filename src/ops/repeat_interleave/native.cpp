@@ -11,6 +11,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
 
+/// Which rows are stored past the caches.
+enum class Streamed : uint8_t { kNone, kOdd, kAll };
+
+/// A little beyond the size of the cache, the even rows fit it, and both ways to memory work at
+/// once.
+Streamed streamed_rows(int64_t footprint, int64_t row_bytes) {
+  if (should_stream_rows(footprint, row_bytes)) return Streamed::kAll;
+  const bool spills = footprint > caches().last_level && row_bytes >= kShortestStreamedRow;
+  return spills ? Streamed::kOdd : Streamed::kNone;
+}
+
 /// The output rows [begin, end) along one axis of runs. Sizes are in bytes.
 struct Stretch {
   const Runs& runs;
@@ -19,7 +30,7 @@ struct Stretch {
   int64_t begin, end;
   int64_t pitch;
   int64_t width;
-  bool stream;
+  Streamed streamed = Streamed::kNone;
 };
 
 /// Rows of any width, one copy at a time.
@@ -30,7 +41,7 @@ HWY_NOINLINE void repeat_rows(const Stretch s) {
     while (left == 0) left = s.runs.count(++entry);
     const std::byte* from = s.from + entry * s.pitch;
     std::byte* to = s.to + row * s.pitch;
-    copy_row(from, to, s.width, s.stream);
+    copy_row(from, to, s.width, s.streamed >= (row % 2 != 0 ? Streamed::kOdd : Streamed::kAll));
   }
 }
 
@@ -46,6 +57,16 @@ HWY_NOINLINE void splat_runs(Stretch s, const Count* counts, int64_t count_step)
   T* const out = reinterpret_cast<T*>(s.to);
   auto [entry, count] = s.runs.locate(s.begin);
   int64_t at = s.begin;
+  if (s.runs.longest() <= kLanes) {  // Then one test serves several runs.
+    constexpr int64_t kAtOnce = 8;
+    while (at + kAtOnce * kLanes < s.end) {
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kAtOnce; ++i, count = counts[++entry * count_step]) {
+        hn::StoreU(hn::Set(d, from[entry]), d, out + at);
+        at += count;
+      }
+    }
+  }
   for (const int64_t limit = s.end - kLanes; at + count <= limit;
        count = counts[++entry * count_step]) {
     const auto value = hn::Set(d, from[entry]);
@@ -109,8 +130,8 @@ HWY_NOINLINE void shuffle_runs(D d, Stretch s) {
       }
     }
   }
-  repeat_rows({s.runs, s.from, s.to, s.begin, first, s.pitch, s.width, false});
-  repeat_rows({s.runs, s.from, s.to, last, s.end, s.pitch, s.width, false});
+  repeat_rows({s.runs, s.from, s.to, s.begin, first, s.pitch, s.width});
+  repeat_rows({s.runs, s.from, s.to, last, s.end, s.pitch, s.width});
 }
 
 #endif
@@ -140,14 +161,14 @@ void repeat_stretch(const Stretch& s) {
 void repeat_piece(const Tensor& self, const Runs& runs, const Tensor& out, const Piece& piece) {
   const int64_t pitch = self.shape[2] * self.element_size();
   const int64_t total = runs.total();
-  const bool stream = should_stream_rows(self.bytes() + out.bytes(), piece.width);
+  const Streamed streamed = streamed_rows(self.bytes() + out.bytes(), piece.width);
   for (int64_t outer = piece.top / total; outer * total < piece.bottom; ++outer) {
     repeat_stretch({runs, self.data + outer * runs.length() * pitch + piece.left,
                     out.data + outer * total * pitch + piece.left,
                     std::max<int64_t>(piece.top - outer * total, 0),
-                    std::min(piece.bottom - outer * total, total), pitch, piece.width, stream});
+                    std::min(piece.bottom - outer * total, total), pitch, piece.width, streamed});
   }
-  if (stream) hwy::FlushStream();
+  if (streamed != Streamed::kNone) hwy::FlushStream();
 }
 
 }  // namespace jumar::ops::HWY_NAMESPACE

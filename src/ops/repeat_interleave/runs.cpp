@@ -14,19 +14,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
 
-/// Stores the wrapped sum, and returns the largest count as unsigned, so that a negative one wins.
+/// Stores the wrapped sum, and returns the bits that any count has: that bounds the largest, shows
+/// a negative one, and costs far less than a maximum of 64 bits.
 template <typename Count>
 uint64_t sum_counts(const Count* counts, int64_t length, int64_t& sum) {
   uint64_t total = 0;
-  uint64_t longest = 0;
-#pragma omp simd reduction(+ : total) reduction(max : longest)
+  uint64_t bits = 0;
+#pragma omp simd reduction(+ : total) reduction(| : bits)
   for (int64_t i = 0; i < length; ++i) {
     const auto count = static_cast<uint64_t>(int64_t{counts[i]});
     total += count;
-    longest = count > longest ? count : longest;
+    bits |= count;
   }
   sum = static_cast<int64_t>(total);
-  return longest;
+  return bits;
 }
 
 uint64_t sum_group(const Tensor& counts, int64_t first, int64_t length, int64_t& sum) {

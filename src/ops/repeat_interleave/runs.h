@@ -21,7 +21,7 @@ class Runs {
 
   int64_t length() const { return length_; }
   int64_t total() const { return total_; }
-  /// The largest count.
+  /// The one count if `uniform`. Otherwise a bound on the counts, which is under twice the largest.
   int64_t longest() const { return longest_; }
   /// Whether one count serves for all. If not, `counts` is a dense tensor of them.
   bool uniform() const { return starts_.empty(); }
