@@ -21,7 +21,7 @@ _MIXES_DEVICES = re.compile(r"copy_|_?(unsafe_)?index(_put(_impl)?_?)?|_ctc_loss
 # The CPU has 16-bit kernels for these, but they round after each step or are very slow.
 _BETTER_IN_FLOAT = re.compile(
     r"(add|badd)?b?mm_?|add(mv|r)_?|.*conv(olution|_).*|.*_loss.*|binary_cross_entropy.*|(cum)?prod_?"
-    r"|native_layer_norm_backward"
+    r"|native_\w+_norm_backward|grid_sampler_.d"
 )
 # A device takes these arguments as int32 too.
 _INDICES = re.compile(r"(?!.*embedding).*:(index|indices)|(nll|multi).*loss.*:target")
@@ -134,6 +134,8 @@ class _Call:
             return value
         if value.layout is not torch.strided:
             return value.to(self.device)
+        if value.is_quantized:
+            raise RuntimeError(f"{self.kernel.op.name()}: jumar has no quantized tensors on an NPU")
         narrows = self.narrow and not self.wide and value.dtype is torch.float32
         dtype = self.narrow if narrows else value.dtype
         result = torch.empty(value.shape, dtype=dtype, device=self.device)

@@ -176,3 +176,25 @@ def test_a_dtype_cast_takes_pytorchs_dtypes_and_names_the_vendors():
     assert_close(torch_npu.npu_dtype_cast(X.npu(), torch.half).cpu(), X.half())
     with pytest.raises(RuntimeError, match="vendor's dtype"):
         torch_npu.npu_dtype_cast(X.npu(), torch_npu.hifloat8)
+
+
+def test_a_quantized_tensor_is_refused_by_name():
+    scales, zeros = torch.ones(4).npu(), torch.zeros(4, dtype=torch.int32).npu()
+    with pytest.raises(RuntimeError, match="quantize_per_channel: jumar has no quantized"):
+        torch.quantize_per_channel(X.npu(), scales, zeros, 0, torch.qint8)
+
+
+def test_half_is_sampled_and_its_norms_are_differentiated_in_float():
+    image, grid = IMAGE.half(), values(2, 5, 5, 2).half()
+    sampled = F.grid_sample(image.npu(), grid.npu(), align_corners=False).cpu()
+    assert torch.equal(
+        sampled, F.grid_sample(image.float(), grid.float(), align_corners=False).half()
+    )
+
+    def weights_gradient(x):
+        weight = torch.ones(6, device=x.device, requires_grad=True)
+        F.layer_norm(x, [6], weight).sum().backward()
+        return weight.grad.cpu()
+
+    rows = values(4000, 6).half()
+    assert_close(weights_gradient(rows.npu()), weights_gradient(rows.float()), atol=1e-3, rtol=1e-4)
