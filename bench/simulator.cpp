@@ -24,7 +24,7 @@ using Tile = const LocalTensor<float>&;
 // The yardsticks are not vectorised, and the checker's watch over host code does not slow them.
 #define PLAIN [[gnu::noinline, gnu::no_sanitize_address, gnu::optimize("O2", "no-tree-vectorize")]]
 
-constexpr uint32_t scattered(uint32_t i) { return i * 1237 % kTile; }
+[[gnu::always_inline]] constexpr uint32_t scattered(uint32_t i) { return i * 1237 % kTile; }
 
 /// Short instructions, and a result that the scalar pipe passes on.
 struct Softmax {

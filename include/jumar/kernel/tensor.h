@@ -40,6 +40,19 @@ const void* scalar_load(const GmView& view, uint32_t bytes, Loc loc);
 void* scalar_store(const AscendC::TBuffAddr& address, const Placement& placement, uint64_t offset,
                    uint32_t bytes, Loc loc);
 void* scalar_store(const GmView& view, uint32_t bytes, Loc loc);
+/// The same for an element of 1, 2, 4 or 8 bytes, which travels in a register. That spares the
+/// caller an access of its own, which would be watched too.
+template <typename Bits>
+Bits scalar_get(const AscendC::TBuffAddr& address, const Placement& placement, uint64_t offset,
+                Loc loc);
+template <typename Bits>
+void scalar_set(const AscendC::TBuffAddr& address, const Placement& placement, uint64_t offset,
+                Bits bits, Loc loc);
+template <typename T>
+using Word =
+    std::conditional_t<sizeof(T) == 1, uint8_t,
+                       std::conditional_t<sizeof(T) == 2, uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 /// For `tensor(i)`, which may be followed by either.
 void* scalar_reference(const LocalView& view, uint32_t bytes, bool watched, Loc loc);
 void* scalar_reference(const GmView& view, uint32_t bytes, Loc loc);
@@ -167,15 +180,26 @@ class LocalTensor {
   }
 
   T GetValue(uint32_t index, Loc loc = Loc::here()) const {
-    return jumar::aicore::load_as<T>(
-        scalar_load(address_, placement_, bytes(index), sizeof(T), loc));
+    using Bits = jumar::aicore::Word<T>;
+    if constexpr (sizeof(Bits) == sizeof(T)) {
+      const auto bits = jumar::aicore::scalar_get<Bits>(address_, placement_, bytes(index), loc);
+      return jumar::aicore::load_as<T>(&bits);
+    } else {
+      return jumar::aicore::load_as<T>(
+          scalar_load(address_, placement_, bytes(index), sizeof(T), loc));
+    }
   }
 
   template <typename U>
   void SetValue(uint32_t index, U value, Loc loc = Loc::here()) const {
+    using Bits = jumar::aicore::Word<T>;
     const T element = static_cast<T>(value);
-    __builtin_memcpy(scalar_store(address_, placement_, bytes(index), sizeof(T), loc), &element,
-                     sizeof(T));
+    if constexpr (sizeof(Bits) == sizeof(T)) {
+      scalar_set(address_, placement_, bytes(index), jumar::aicore::load_as<Bits>(&element), loc);
+    } else {
+      __builtin_memcpy(scalar_store(address_, placement_, bytes(index), sizeof(T), loc), &element,
+                       sizeof(T));
+    }
   }
 
   T& operator()(jumar::aicore::Index index) const {

@@ -59,7 +59,16 @@ std::string mend_for(Pipe earlier, Pipe later) {
 
 class Races final : public Observer {
  public:
-  Races(const Core& core, CoreRaces& shared) : core_(core), shared_(shared) { epoch_.fill(1); }
+  Races(const Core& core, CoreRaces& shared) : core_(core), shared_(shared) {
+    epoch_.fill(1);
+    for (size_t own = 0; own < kKinds.size(); ++own) {
+      const auto [pipe, touch] = kKinds[own];
+      for (size_t i = 0; i < kKinds.size(); ++i) {
+        const bool in_order = kKinds[i].pipe == pipe && is_automatic(pipe, pipe);
+        if (conflict(touch, kKinds[i].touch) && !in_order) rivals_[own] |= 1U << i;
+      }
+    }
+  }
 
   void on_instruction(const Instruction& instruction) override {
     // All operands are checked before any is recorded: an instruction does not race with itself.
@@ -175,15 +184,14 @@ class Races final : public Observer {
 
   void check(const Instruction& instruction, const Operand& operand) {
     const Pipe pipe = instruction.pipe;
-    const Touch touch = kKinds[kind_of(instruction, operand)].touch;
     const History& history = operand.gm != nullptr ? gm_ : local_;
     if (operand.gm != nullptr && pipe != Pipe::kScalar) check_unflushed(instruction, operand);
-    for (uint32_t rest = history.used; rest != 0; rest &= rest - 1) {
+    const uint32_t rivals = history.used & rivals_[kind_of(instruction, operand)];
+    for (uint32_t rest = rivals; rest != 0; rest &= rest - 1) {
       const int i = std::countr_zero(rest);
       const Kind other = kKinds[i];
       const uint32_t ended = known_[index(pipe)][index(other.pipe)];
-      if (history.maps[i].latest() <= ended || !conflict(touch, other.touch)) continue;
-      if (other.pipe == pipe && is_automatic(pipe, pipe)) continue;
+      if (history.maps[i].latest() <= ended) continue;
       std::optional<Span> found;
       for_each_range(operand, [&](Range range) {
         if (!found) found = history.maps[i].find(range, ended);
@@ -350,6 +358,8 @@ class Races final : public Observer {
   CoreRaces& shared_;
   const bool auto_sync_ = core_.grid.auto_sync;
 
+  std::array<uint32_t, kKinds.size()>
+      rivals_{};  // for each kind, a bit for each that it may race with
   PipeClock epoch_{};
   std::array<PipeClock, kPipes> known_{};
   std::vector<PipeClock> tokens_;

@@ -22,16 +22,17 @@ size_t first_ending_after(const std::vector<Item>& items, uint64_t address, End 
 SpanMap::Position SpanMap::locate(uint64_t address) const {
   if (ends_.back() <= address) return {chunks_.size() - 1, chunks_.back().size()};
   // A kernel mostly comes back to the same span, or goes on to the next.
-  if (hint_.chunk < chunks_.size()) {
-    const Chunk& near = chunks_[hint_.chunk];
-    for (size_t i = hint_.index; i < std::min(hint_.index + 2, near.size()); ++i) {
+  Position& hint = hints_[((address >> 12) + (address >> 15)) % hints_.size()];
+  if (hint.chunk < chunks_.size()) {
+    const Chunk& near = chunks_[hint.chunk];
+    for (size_t i = hint.index; i < std::min(hint.index + 2, near.size()); ++i) {
       if (near[i].range.begin <= address && address < near[i].range.end)
-        return hint_ = {hint_.chunk, i};
+        return hint = {hint.chunk, i};
     }
   }
   const size_t chunk = first_ending_after(ends_, address, std::identity());
-  return hint_ = {chunk, first_ending_after(chunks_[chunk], address,
-                                            [](const Span& span) { return span.range.end; })};
+  return hint = {chunk, first_ending_after(chunks_[chunk], address,
+                                           [](const Span& span) { return span.range.end; })};
 }
 
 void SpanMap::insert_chunk(size_t at, Chunk spans) {

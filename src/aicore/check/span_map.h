@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -51,7 +52,9 @@ class SpanMap {
 
   std::vector<Chunk> chunks_;
   std::vector<uint64_t> ends_;  // of each chunk, so that a search need not visit the chunks
-  mutable Position hint_{};     // of the last search; it may be out of date
+  /// The last search in each of a few pages, since a kernel goes back and forth between its
+  /// buffers. They may be out of date.
+  mutable std::array<Position, 8> hints_{};
   size_t size_ = 0;
   uint32_t latest_ = 0;
 };

@@ -149,9 +149,29 @@ struct RawAccesses {
 
 /// What the observers have waived since the last instruction of another pipe than the scalar one.
 struct Waivers {
-  std::array<Waiver, 12> granted{};
-  uint32_t count = 0;
+  /// A waiver, with the bounds and the buffer of the tensor that it is for.
+  struct Granted {
+    uint32_t begin, end, buffer;
+    uint32_t limit;  // of the waived range, which may stop short of `end`
+    uint8_t* undefined;
+  };
+  struct List {
+    std::array<Granted, 8> granted{};
+    uint32_t count = 0;
+
+    Granted* find(const LocalView& view) {
+      for (Granted& one : std::span(granted.data(), count)) {
+        if (one.begin == view.begin && one.end == view.end && one.buffer == view.buffer)
+          return &one;
+      }
+      return nullptr;
+    }
+  };
+  List reads, writes;
   int32_t streak = 0;  // of the accesses that were heard of
+
+  List& of(Use use) { return use == Use::kRead ? reads : writes; }
+  void revoke() { reads.count = writes.count = streak = 0; }
 };
 
 /// Observers get a const one, through which nothing can be changed.

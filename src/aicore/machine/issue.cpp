@@ -299,7 +299,7 @@ uint8_t* issue(const Instruction& instruction) {
   if (instruction.pipe == Pipe::kScalar) {
     core.polling.looked = true;
   } else {
-    core.waivers.count = core.waivers.streak = 0;
+    core.waivers.revoke();
   }
   for (const Operand& operand : instruction.operands) {
     if (!reaches(instruction.pipe, operand.space())) report_unreachable(instruction, operand);

@@ -14,18 +14,24 @@ void issue_element(Core& core, const char* name, const Operand& element, Flow fl
   Waivers& waivers = core.waivers;
   const LocalView& view = element.local;
   if (++waivers.streak < kAccessesBeforeAsking || view.space != Space::kUb ||
-      !core.is(CoreKind::kVector)) {
+      !core.is(CoreKind::kVector) || view.buffer >= core.layout.buffers.size()) {
     return;
   }
-  Waiver waiver{{view.begin, std::min(view.end, core.layout[Space::kUb].prepared)}, element.use};
+  const uint32_t limit = std::min(view.end, core.layout[Space::kUb].prepared);
+  Waiver waiver{{view.begin, limit}, element.use};
   const auto agrees = [&](const auto& observer) { return observer->waives(waiver); };
   if (!std::ranges::all_of(core.observers, agrees)) {
     waivers.streak = kAccessesBeforeAsking - kAccessesAfterRefusal;
     return;
   }
   waivers.streak = kAccessesBeforeAsking;
-  waivers.count %= waivers.granted.size();
-  waivers.granted[waivers.count++] = waiver;
+  Waivers::List& list = waivers.of(element.use);
+  Waivers::Granted* place = list.find(view);
+  if (place == nullptr) {
+    list.count %= list.granted.size();
+    place = &list.granted[list.count++];
+  }
+  *place = {view.begin, view.end, view.buffer, limit, waiver.undefined};
 }
 
 void issue_global_element(Core& core, const char* name, const Operand& element, Flow flow,

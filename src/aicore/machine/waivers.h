@@ -24,22 +24,15 @@ inline bool has_business(const Core& core) {
 /// Returns whether it has done all that `issue` would. If not, it has done nothing.
 [[gnu::always_inline]] inline bool issue_waived(Core& core, const LocalView& view, uint32_t bytes,
                                                 Use use, Flow flow) {
-  const Range range{view.offset, uint64_t{view.offset} + bytes};
-  const Waiver* waiver = core.waivers.granted.data();
-  const Waiver* const end = waiver + core.waivers.count;
-  while (waiver != end && !(waiver->range.holds(range) && waiver->use == use)) ++waiver;
-
-  const std::vector<Buffer>& buffers = core.layout.buffers;
-  if (waiver == end || !Range{view.begin, view.end}.holds(range) || view.buffer >= buffers.size() ||
-      buffers[view.buffer].lease != view.lease || has_business(core)) {
+  const Waivers::Granted* waiver = core.waivers.of(use).find(view);
+  if (waiver == nullptr || view.offset < view.begin ||
+      uint64_t{view.offset} + bytes > waiver->limit ||
+      core.layout.buffers[view.buffer].lease != view.lease || has_business(core)) {
     return false;
   }
   if (uint8_t* undefined = waiver->undefined) {
-    if (flow == Flow::kConsume && undefined[range.begin] != 0) return false;
-    if (use == Use::kWrite) {
-      bytes == 4 ? std::memset(undefined + range.begin, 0, 4)
-                 : std::memset(undefined + range.begin, 0, bytes);
-    }
+    if (flow == Flow::kConsume && undefined[view.offset] != 0) return false;
+    if (use == Use::kWrite) std::memset(undefined + view.offset, 0, bytes);
   }
   ++core.instructions;
   core.polling.looked = true;

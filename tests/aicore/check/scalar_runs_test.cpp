@@ -29,6 +29,28 @@ TEST(ScalarRuns, WhatTheyWriteIsDefinedAndNothingElse) {
   });
 }
 
+TEST(ScalarRuns, MoveElementsOfEverySize) {
+  struct Odd {
+    uint8_t bytes[3];
+  };
+  expect_clean([] {
+    Ub ub;
+    const auto fill_and_read = [&]<typename T>(T value) {
+      const LocalTensor<T> x = ub.fresh(kCount).ReinterpretCast<T>();
+      for (uint32_t i = 0; i < 20; ++i) x.SetValue(i, value);
+      for (uint32_t i = 0; i < 20; ++i) {
+        const T read = x.GetValue(i);
+        EXPECT_EQ(std::memcmp(&read, &value, sizeof value), 0) << sizeof value << " bytes";
+      }
+    };
+    fill_and_read(int8_t{-3});
+    fill_and_read(int16_t{-300});
+    fill_and_read(Odd{{1, 2, 3}});
+    fill_and_read(int32_t{-70000});
+    fill_and_read(int64_t{-5'000'000'000});
+  });
+}
+
 TEST(ScalarRuns, EndAtTheirBuffer) {
   expect_finding("ub-out-of-bounds", [] {
     Ub ub;

@@ -50,24 +50,38 @@ bool is_unmoved(const TBuffAddr& address, const Placement& placement) {
 }
 
 template <Use use>
-[[gnu::noinline]] void* access_slowly(const TBuffAddr& address, const Placement& placement,
-                                      uint64_t offset, uint32_t bytes, Loc loc) {
+void* access(const TBuffAddr& address, const Placement& placement, uint64_t offset, uint32_t bytes,
+             Loc loc) {
   const LocalView view = view_of(address, placement, placement.view.type, loc).at(offset);
-  return vouch_for(use == Use::kRead ? access("GetValue", use, Flow::kConsume, view, bytes, loc)
-                                     : access("SetValue", use, Flow::kDefine, view, bytes, loc),
-                   bytes);
+  return use == Use::kRead ? access("GetValue", use, Flow::kConsume, view, bytes, loc)
+                           : access("SetValue", use, Flow::kDefine, view, bytes, loc);
 }
 
+/// The element, if the access to it is waived.
 template <Use use>
-[[gnu::always_inline]] inline void* access(const TBuffAddr& address, const Placement& placement,
-                                           uint64_t offset, uint32_t bytes, Loc loc) {
+[[gnu::always_inline]] inline uint8_t* access_waived(const TBuffAddr& address,
+                                                     const Placement& placement, uint64_t offset,
+                                                     uint32_t bytes) {
   Core* core = running_core;
   const LocalView view = placement.view.at(offset);
-  if (core == nullptr || !is_unmoved(address, placement) ||
-      !issue_waived(*core, view, bytes, use, use == Use::kRead ? Flow::kConsume : Flow::kDefine)) {
-    return access_slowly<use>(address, placement, offset, bytes, loc);
-  }
-  return vouch_for(core->memory() + view.offset, bytes);
+  const bool waived =
+      core != nullptr && is_unmoved(address, placement) &&
+      issue_waived(*core, view, bytes, use, use == Use::kRead ? Flow::kConsume : Flow::kDefine);
+  return waived ? core->memory() + view.offset : nullptr;
+}
+
+// These two are apart so that the short way needs no stack frame.
+template <typename Bits>
+[[gnu::noinline]] Bits get_slowly(const TBuffAddr& address, const Placement& placement,
+                                  uint64_t offset, Loc loc) {
+  return load_as<Bits>(access<Use::kRead>(address, placement, offset, sizeof(Bits), loc));
+}
+
+template <typename Bits>
+[[gnu::noinline]] void set_slowly(const TBuffAddr& address, const Placement& placement,
+                                  uint64_t offset, Bits bits, Loc loc) {
+  std::memcpy(access<Use::kWrite>(address, placement, offset, sizeof bits, loc), &bits,
+              sizeof bits);
 }
 
 }  // namespace
@@ -92,18 +106,40 @@ void advance(TBuffAddr& address, Placement& placement, uint64_t bytes) {
 
 const void* scalar_load(const TBuffAddr& address, const Placement& placement, uint64_t offset,
                         uint32_t bytes, Loc loc) {
-  return access<Use::kRead>(address, placement, offset, bytes, loc);
+  return vouch_for(access<Use::kRead>(address, placement, offset, bytes, loc), bytes);
 }
 const void* scalar_load(const GmView& view, uint32_t bytes, Loc loc) {
   return vouch_for(access("GetValue", Use::kRead, Flow::kConsume, view, bytes, loc), bytes);
 }
 void* scalar_store(const TBuffAddr& address, const Placement& placement, uint64_t offset,
                    uint32_t bytes, Loc loc) {
-  return access<Use::kWrite>(address, placement, offset, bytes, loc);
+  return vouch_for(access<Use::kWrite>(address, placement, offset, bytes, loc), bytes);
 }
 void* scalar_store(const GmView& view, uint32_t bytes, Loc loc) {
   return vouch_for(access("SetValue", Use::kWrite, Flow::kDefine, view, bytes, loc), bytes);
 }
+
+template <typename Bits>
+Bits scalar_get(const TBuffAddr& address, const Placement& placement, uint64_t offset, Loc loc) {
+  const uint8_t* at = access_waived<Use::kRead>(address, placement, offset, sizeof(Bits));
+  return at != nullptr ? load_as<Bits>(at) : get_slowly<Bits>(address, placement, offset, loc);
+}
+
+template <typename Bits>
+void scalar_set(const TBuffAddr& address, const Placement& placement, uint64_t offset, Bits bits,
+                Loc loc) {
+  uint8_t* at = access_waived<Use::kWrite>(address, placement, offset, sizeof bits);
+  if (at == nullptr) return set_slowly(address, placement, offset, bits, loc);
+  std::memcpy(at, &bits, sizeof bits);
+}
+
+#define JUMAR_SCALAR_ACCESS(Bits)                                              \
+  template Bits scalar_get(const TBuffAddr&, const Placement&, uint64_t, Loc); \
+  template void scalar_set(const TBuffAddr&, const Placement&, uint64_t, Bits, Loc)
+JUMAR_SCALAR_ACCESS(uint8_t);
+JUMAR_SCALAR_ACCESS(uint16_t);
+JUMAR_SCALAR_ACCESS(uint32_t);
+JUMAR_SCALAR_ACCESS(uint64_t);
 
 // A reference counts as whatever cannot raise a false alarm: a read that leaves the element
 // defined. Where it is watched, the access through it follows as a raw one.
