@@ -76,13 +76,17 @@ Attributes read_attributes(const Operator& op, const ge::OpDef& def) {
       require(holds, "the attribute {} must be {}", spec.name, kind);
       given[spec.name] = number;
     };
+    const ge::AttrDef::ValueCase held = value.value_case();
     switch (spec.kind) {
-      case AttributeSpec::kInteger: expect(value.has_i(), "an integer", value.i()); break;
-      case AttributeSpec::kFlag: expect(value.has_b(), "a boolean", value.b() ? 1 : 0); break;
-      case AttributeSpec::kDType: expect(value.has_dt(), "a dtype", value.dt()); break;
+      case AttributeSpec::kInteger: expect(held == ge::AttrDef::kI, "an integer", value.i()); break;
+      case AttributeSpec::kFlag:
+        expect(held == ge::AttrDef::kB, "a boolean", value.b() ? 1 : 0);
+        break;
+      case AttributeSpec::kDType: expect(held == ge::AttrDef::kDt, "a dtype", value.dt()); break;
       case AttributeSpec::kFixedReal:
         const int64_t fixed = spec.fallback.value_or(0);
-        expect(value.has_f() && value.f() == static_cast<float>(fixed), "its default", fixed);
+        expect(held == ge::AttrDef::kF && value.f() == static_cast<float>(fixed), "its default",
+               fixed);
     }
   }
   return complete_attributes(op, given);

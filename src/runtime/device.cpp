@@ -153,10 +153,11 @@ int device_count() {
   if (visible == nullptr) return installed;
   // The list counts up to the first entry that names no device, or names one again.
   std::bitset<kMaxDevices> listed;
-  for (const auto entry : std::views::split(std::string_view(visible), ',')) {
+  const std::string_view list(visible);
+  for (const char* at = list.begin(); at < list.end(); ++at) {
     int id = -1;
-    const auto [end, error] = std::from_chars(entry.data(), entry.data() + entry.size(), id);
-    if (end != entry.data() + entry.size() || id < 0 || id >= installed || listed[id]) break;
+    at = std::from_chars(at, list.end(), id).ptr;
+    if ((at != list.end() && *at != ',') || id < 0 || id >= installed || listed[id]) break;
     listed.set(id);
   }
   return static_cast<int>(listed.count());

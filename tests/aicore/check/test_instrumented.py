@@ -16,6 +16,8 @@ MARKS = {
     if (mark := re.search(r";  +// (\w+): ([\w-]+)$", line))
 }
 CLANG = shutil.which("clang++") or shutil.which("clang++-19")
+GCC = int(subprocess.check_output(["g++", "-dumpversion"], text=True).partition(".")[0])
+NO_PATTERN = "GCC before 12 cannot fill variables with a pattern"
 
 
 @pytest.fixture(scope="module", params=["g++", "clang"])
@@ -42,6 +44,8 @@ def test_correct_code_is_left_alone(program):
 def test_a_mistake_gets_one_finding_at_its_line(program, name):
     if program.name == "clang" and name == "member":
         pytest.skip("Clang's pattern is also a common mask")
+    if program.name == "g++" and GCC < 12 and name in ("array", "local", "member"):
+        pytest.skip(NO_PATTERN)
     done = run(program, name)
     found = re.findall(r"mistakes\.cpp:(\d+): (?:error|warning): ([\w-]+)", done.stderr)
     assert found == [MARKS[name]], done.stderr
@@ -56,6 +60,7 @@ def test_small_allocations_fit_under_a_limit_on_addresses(program):
     assert run(program, "many", preexec_fn=limit, env={"JUMAR_THREADS": "2"}).returncode == 0
 
 
+@pytest.mark.skipif(GCC < 12, reason=NO_PATTERN)
 def test_an_unset_member_is_zero_for_a_kernel_that_carries_on(jumar, tmp_path):
     (tmp_path / "k.cpp").write_text("""#include "tikicpulib.h"
         struct Sum {
