@@ -53,7 +53,8 @@ function(jumar_ship directory destination)
   cmake_path(GET destination PARENT_PATH parent)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${parent})
   file(CREATE_LINK ${directory} ${PROJECT_BINARY_DIR}/${destination} SYMBOLIC)
-  install(DIRECTORY ${directory}/ DESTINATION ${destination})
+  install(DIRECTORY ${directory}/ DESTINATION ${destination}
+    PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
 endfunction()
 
 # A source with options of its own cannot share the precompiled header.

@@ -3,6 +3,7 @@ jumar_find(nlohmann_json nlohmann-json3-dev)
 
 add_executable(jumar_cli
   blueprint.cpp
+  examples.cpp
   export.cpp
   folder.cpp
   graph.cpp
@@ -22,3 +23,4 @@ install(TARGETS jumar_cli RUNTIME DESTINATION bin)
 foreach(folder debugger new_operator new_project new_skeleton)
   jumar_ship(${folder} share/jumar/${folder})
 endforeach()
+jumar_ship(${PROJECT_SOURCE_DIR}/examples share/jumar/examples)

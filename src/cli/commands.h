@@ -29,6 +29,7 @@ struct BuildArguments {
 };
 
 void print_info();
+void write_examples(const std::string& output);
 
 /// Checks the settings of a run, and makes its report and its coverage file. One that a flag names
 /// is the command's own and starts afresh; one that a variable names is shared with other

@@ -87,6 +87,7 @@ struct Arguments {
   bool in_gdb = false;
   GraphArguments graph;
   std::string new_name, new_folder;
+  std::string examples_folder = "examples";
   OperatorBuild operators;
   SurveyArguments survey;
 };
@@ -216,6 +217,11 @@ int dispatch(Words words) {
   add_program_commands(app, given);
   add_graph_commands(app, given.graph);
   add_operator_commands(app, given);
+  CLI::App& examples = *app.add_subcommand("examples", "Write a copy of the manual's examples");
+  examples
+      .add_option("-o,--output", given.examples_folder, "The folder to make (default: examples)")
+      ->type_name("DIR");
+  examples.callback([&] { write_examples(given.examples_folder); });
   app.add_subcommand("info", "Show the version, the SDK, the SoCs and the operators")
       ->callback(print_info);
 

@@ -41,6 +41,14 @@ def test_the_command_is_the_sdks(tmp_path):
     python("-m", "jumar", "run", "missing.cpp", cwd=tmp_path, status=1)
 
 
+def test_the_command_writes_the_examples(root, tmp_path):
+    python("-m", "jumar", "examples", "-o", "我的 examples", cwd=tmp_path)
+    for name in "kernels/racy.cpp", "torch_extension/conftest.py":
+        written = tmp_path / "我的 examples" / name
+        assert written.read_bytes() == (root / "examples" / name).read_bytes()
+    python("-m", "jumar", "examples", "-o", "我的 examples", cwd=tmp_path, status=1)
+
+
 def test_the_command_compiles_and_runs_a_graph(graph_compiler, tmp_path):
     x = np.arange(6, dtype=np.float32).reshape(2, 3)
     np.save(tmp_path / "x.npy", x)
