@@ -10,7 +10,10 @@ set(JUMAR_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,und
 include(cmake/Settings.cmake)
 
 jumar_find(fmt libfmt-dev)
-jumar_find(hwy libhwy-dev)
+find_package(hwy 1.0 QUIET HINTS /opt/jumar/highway)
+if(NOT hwy_FOUND)
+  message(FATAL_ERROR "jumar needs Highway 1.0 or later. Install it with: scripts/install-packages build")
+endif()
 find_package(Threads REQUIRED)
 
 # One library holds all state. Each directory below adds its sources to it.
@@ -25,6 +28,7 @@ endif()
 set(JUMAR_LINK_OPTIONS LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 target_link_options(jumar PRIVATE
   ${JUMAR_LINK_OPTIONS} LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/build_tree.map)
+set_target_properties(jumar PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/build_tree.map)
 
 add_subdirectory(src/core)
 add_subdirectory(src/report)

@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 WITH_SDK := ASCEND_HOME_PATH="$(CURDIR)/build/sdk" PYTHONPATH="$(CURDIR)/build/sdk/python/site-packages"
 EVERYTHING := -DJUMAR_TESTS=ON -DJUMAR_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/build/venv/bin/python"
 
-.PHONY: demo sdk everything frameworks test test-all test-npu test-asan test-tsan test-large test-arm lint bench clean
+.PHONY: demo sdk dist everything frameworks test test-all test-npu test-dist test-asan test-tsan test-large test-arm lint bench clean
 .NOTPARALLEL:
 
 # $(call build_sdk,CMAKE OPTIONS)
@@ -33,6 +33,10 @@ demo: sdk
 sdk:
 	$(call build_sdk,-DJUMAR_TESTS=OFF)
 
+# The wheel and the SDK's archive, in build/dist.
+dist: build/venv/has-dist sdk
+	scripts/dist -DJUMAR_GRAPH_COMPILER=$(GRAPH_COMPILER) $(CMAKE_FLAGS)
+
 # The SDK with the Python package, and the tests.
 everything: build/venv/has-test
 	scripts/install-packages test
@@ -41,6 +45,7 @@ everything: build/venv/has-test
 test: everything
 	ctest --test-dir build/release
 	$(WITH_SDK) pytest --numprocesses $(CTEST_PARALLEL_LEVEL) --dist worksteal --durations 10
+	@test -e build/venv/has-frameworks || echo "PyTorch, JAX and torch-npu take several gigabytes. \`make test-all\` installs and tests those too."
 
 # With these installed, `make test` covers PyTorch, JAX and ONNX too. They take several gigabytes.
 frameworks: build/venv/has-frameworks
@@ -49,6 +54,9 @@ test-npu: everything
 	scripts/test-npu
 
 test-all: frameworks test test-npu
+
+test-dist: dist
+	scripts/test-dist
 
 # The sanitizers' builds are Clang's, so they also try the other compiler.
 # $(call sanitize,PRESET,TESTS)
@@ -99,7 +107,7 @@ clean:
 	rm -rf build
 
 build/venv/has-%: requirements/%.txt
-	scripts/install-packages test
+	scripts/install-packages python
 	test -x build/venv/bin/uv || { python3 -m venv build/venv && build/venv/bin/pip install --quiet uv; }
 	@echo "Installing into build/venv: $$(xargs <$<)"
 	build/venv/bin/uv pip install --quiet --python build/venv/bin/python -r $<

@@ -22,7 +22,11 @@ jumar_ask_python(numpy_include numpy get_include)
 jumar_ask_python(nanobind_DIR nanobind cmake_dir)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(jumar_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN jumar
+# One wheel serves every Python, by leaving what depends on the version to nanobind's own package.
+if(SKBUILD_SABI_VERSION)
+  set(backend BACKEND_MODULE nanobind_backend)
+endif()
+nanobind_add_module(jumar_python ${backend} NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN jumar
   src/arrays.cpp
   src/builtins.cpp
   src/capture.cpp
@@ -49,12 +53,16 @@ if(SKBUILD)
   install(TARGETS jumar_python LIBRARY DESTINATION ${SKBUILD_PLATLIB_DIR}/jumar)
 else()
   set_target_properties(jumar_python PROPERTIES INSTALL_RPATH "$ORIGIN/../../../lib64")
-  install(TARGETS jumar_python LIBRARY DESTINATION ${package})
+  # A component of its own, which the SDK's archive leaves out: it serves one version of Python.
+  install(TARGETS jumar_python LIBRARY DESTINATION ${package} COMPONENT python)
   file(GLOB sources CONFIGURE_DEPENDS jumar/*.py jumar/*.pyi jumar/py.typed)
-  install(FILES ${sources} DESTINATION ${package})
+  install(FILES ${sources} DESTINATION ${package} COMPONENT python)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${package})
   foreach(source IN LISTS sources)
     cmake_path(GET source FILENAME name)
     file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/${package}/${name} SYMBOLIC)
   endforeach()
 endif()
+
+file(GLOB notice ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE)
+install(FILES ${notice} DESTINATION share/jumar/notices RENAME nanobind)

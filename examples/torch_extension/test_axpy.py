@@ -1,4 +1,4 @@
-"""Run these with `pytest`, once the SDK's set_env.sh is sourced."""
+"""Run these with `pytest`, beside jumar's wheel or with the SDK's set_env.sh sourced."""
 
 import pytest
 import torch

@@ -81,7 +81,9 @@ DType dtype_of(PyArrayObject* array, std::string_view name) {
         return each.dtype;
       }
     }
-  } else if (std::string_view(descriptor->typeobj->tp_name).ends_with("bfloat16")) {
+  } else if (std::string_view(
+                 nb::type_name(reinterpret_cast<PyObject*>(descriptor->typeobj)).c_str())
+                 .ends_with("bfloat16")) {
     return DType::bfloat16;
   }
   raise(PyExc_TypeError, "{} has the dtype {}, which jumar does not have", name,
@@ -165,18 +167,26 @@ Operand from_dlpack(nb::handle object, std::string_view name) {
   return {view, nb::borrow(object), nb::ndarray<nb::ro>(array)};
 }
 
-nb::object to_numpy(nb::handle object) {
-  const bool buffer =
-      PyObject_CheckBuffer(object.ptr()) && !PyArray_IsScalar(object.ptr(), Generic);
-  const nb::object source =
-      buffer ? own(PyMemoryView_FromObject(object.ptr())) : nb::borrow(object);
-  return own(PyArray_FromAny(source.ptr(), nullptr, 0, 0, 0, nullptr));
-}
-
 bool is_literal(nb::handle object) {
   PyObject* raw = object.ptr();
   return PyLong_Check(raw) || PyFloat_CheckExact(raw) || PyComplex_CheckExact(raw) ||
          PyList_Check(raw) || PyTuple_Check(raw) || PyRange_Check(raw);
+}
+
+/// A memoryview of an object that has the buffer protocol, and nothing of any other.
+nb::object memory_of(nb::handle object) {
+  nb::object memory = nb::steal(PyMemoryView_FromObject(object.ptr()));
+  if (memory.is_valid()) return memory;
+  if (PyErr_ExceptionMatches(PyExc_TypeError) == 0) throw nb::python_error();
+  PyErr_Clear();
+  return {};
+}
+
+nb::object to_numpy(nb::handle object) {
+  const bool plain = is_literal(object) || PyArray_IsScalar(object.ptr(), Generic);
+  const nb::object memory = plain ? nb::object() : memory_of(object);
+  return own(
+      PyArray_FromAny(memory.is_valid() ? memory.ptr() : object.ptr(), nullptr, 0, 0, 0, nullptr));
 }
 
 /// bool < integer < float < complex.
@@ -234,8 +244,8 @@ Operand output(nb::handle object, std::string_view name) {
   nb::object array = nb::borrow(object);
   if (!PyArray_Check(object.ptr())) {
     // The buffer protocol comes first here, because only it shows that JAX's arrays are immutable.
-    if (PyObject_CheckBuffer(object.ptr())) {
-      array = to_numpy(own(PyMemoryView_FromObject(object.ptr())));
+    if (const nb::object memory = memory_of(object); memory.is_valid()) {
+      array = to_numpy(memory);
     } else if (nb::hasattr(object.type(), "__dlpack__")) {
       return from_dlpack<nb::ndarray<>>(object, name);
     } else {

@@ -27,7 +27,7 @@ int64_t integer_from(handle object, std::string_view name) {
 std::optional<Number> literal_from(handle object, std::string_view name) {
   PyObject* raw = object.ptr();
   if (PyBool_Check(raw)) return Number(raw == Py_True);
-  if (PyFloat_CheckExact(raw)) return Number(PyFloat_AS_DOUBLE(raw));
+  if (PyFloat_CheckExact(raw)) return Number(PyFloat_AsDouble(raw));
   if (PyComplex_CheckExact(raw)) {
     const std::complex value(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
     return Number(DType::complex128, &value);

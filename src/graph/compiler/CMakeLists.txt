@@ -40,13 +40,22 @@ jumar_tablegen(stablehlo dialect:dialect enums:enum attrs:attrdef ops:op)
 jumar_tablegen(mair dialect:dialect ops:op)
 target_include_directories(jumar_graph_compiler SYSTEM PUBLIC
   ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(jumar_graph_compiler PUBLIC jumar_graph MLIR LLVM)
-# The time goes into libMLIR, so optimising these templates would only slow the build.
+# MLIR's archives ask for the shared libLLVM, which has 130 MB. Two small archives of it are enough.
+get_property(archives GLOBAL PROPERTY MLIR_ALL_LIBS)
+foreach(archive IN LISTS archives)
+  get_property(needs TARGET ${archive} PROPERTY INTERFACE_LINK_LIBRARIES)
+  list(TRANSFORM needs REPLACE "^LLVM$" "$<TARGET_FILE:LLVMSupport>;$<TARGET_FILE:LLVMDemangle>")
+  set_property(TARGET ${archive} PROPERTY INTERFACE_LINK_LIBRARIES "${needs}")
+endforeach()
+target_link_libraries(jumar_graph_compiler PUBLIC jumar_graph MLIRAsmParser MLIRFuncDialect
+  MLIRInferTypeOpInterface MLIRTransformUtils)
+# The time goes into MLIR, so optimising these templates would only slow the build.
 target_compile_options(jumar_graph_compiler PUBLIC -O1)
 
 add_executable(jumar-graph-compiler main.cpp)
 target_link_libraries(jumar-graph-compiler PRIVATE jumar_graph_compiler)
+target_link_options(jumar-graph-compiler PRIVATE LINKER:--gc-sections)
 set_target_properties(jumar-graph-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/jumar
-  INSTALL_RPATH "$ORIGIN/../../lib64;${LLVM_LIBRARY_DIR}")
+  INSTALL_RPATH "$ORIGIN/../../lib64")
 install(TARGETS jumar-graph-compiler RUNTIME DESTINATION libexec/jumar)

@@ -7,6 +7,7 @@
 #include <mlir/IR/Verifier.h>
 
 #include <cstdio>
+#include <random>
 #include <set>
 
 #include "core/files.h"
@@ -119,6 +120,9 @@ bool compile(const Request& request) {
 
 }  // namespace
 }  // namespace jumar::graph
+
+/// LLVM names temporary files with this, and glibc's own would tie the wheel to version 2.36.
+extern "C" uint32_t arc4random() noexcept { return std::random_device()(); }
 
 int main(int argc, char** argv) {
   try {
