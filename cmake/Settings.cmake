@@ -14,6 +14,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-semantic-interposition)
 # Clang holds libstdc++ 12's own stable_sort against its callers.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+# From 13 on, GCC suspects every function that takes a temporary and returns a reference.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+endif()
 if(JUMAR_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -1,4 +1,4 @@
-jumar_find(Boost libboost-context-dev COMPONENTS context)
+jumar_find(Boost libboost-context-dev CONFIG COMPONENTS context)
 target_link_libraries(jumar PRIVATE Boost::context)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -24,7 +24,8 @@ Command instrumenting_flags(const Unit& unit, bool is_clang,
     // Else GCC drops the pattern before a constructor, gives a variable the value of the only path
     // that sets it, and loads ahead of a loop's conditions.
     if (!is_clang)
-      flags.insert(flags.end(), {"-flifetime-dse=1", "-fno-tree-fre", "-fno-tree-loop-im"});
+      flags.insert(flags.end(),
+                   {"-flifetime-dse=1", "-fno-tree-fre", "-fno-tree-ccp", "-fno-tree-loop-im"});
   }
   // A real sanitizer cannot be combined with the borrowed one, and sees more anyway.
   if (is_sanitized(unit.flags.compile)) return flags;
