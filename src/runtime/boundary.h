@@ -1,6 +1,8 @@
 // Where exceptions become status codes.
 #pragma once
 
+#include <cstdint>
+
 #include "core/error.h"
 
 namespace jumar::runtime {
