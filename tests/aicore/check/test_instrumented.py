@@ -44,11 +44,14 @@ def test_correct_code_is_left_alone(program):
 def test_a_mistake_gets_one_finding_at_its_line(program, name):
     if program.name == "clang" and name == "member":
         pytest.skip("Clang's pattern is also a common mask")
-    if program.name == "g++" and GCC < 12 and name in ("array", "local", "member"):
+    if program.name == "g++" and GCC < 12 and name in ("local", "member"):
         pytest.skip(NO_PATTERN)
     done = run(program, name)
     found = re.findall(r"mistakes\.cpp:(\d+): (?:error|warning): ([\w-]+)", done.stderr)
-    assert found == [MARKS[name]], done.stderr
+    line, kind = MARKS[name]
+    # Ubuntu's GCC probes a large frame as its function starts, which is the line before.
+    probed = name == "array" and found == [(str(int(line) - 1), kind)]
+    assert found == [(line, kind)] or probed, done.stderr
     assert "the host goes on" in done.stdout
     assert ("never set" in done.stderr) == (name in ("member", "local"))
 
