@@ -92,4 +92,4 @@ def format_cast(x: Tensor, wanted: int | Tensor, *_: Any, **__: Any) -> Tensor:
 
 def format_cast_in_place(x: Tensor, wanted: int, *_: Any, **__: Any) -> Tensor:
     result = format_cast(x, wanted)
-    return x if result is x else x.set_(result)  # type: ignore[call-overload, no-any-return]
+    return x if result is x else x.set_(result)  # type: ignore[call-overload]

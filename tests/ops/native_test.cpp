@@ -28,7 +28,9 @@ void expect_same(Draw& draw, DType dtype, const Shape& shape, Oracle oracle, Ker
   const Caches real = caches();
   on_each_target([&] {
     ChangeOptions()->threads = draw.choice({1, 2, 5});
-    caches() = draw.one_in(2) ? real : Caches{.level2 = 16 << 10, .last_level = draw.one_in(3) ? out.bytes() : 0};
+    caches() = draw.one_in(2)
+                   ? real
+                   : Caches{.level2 = 16 << 10, .last_level = draw.one_in(3) ? out.bytes() : 0};
     std::copy(before.begin(), before.end(), memory.begin());
     kernel(out);
     EXPECT_TRUE(memory == expected) << fmt::format("{} {}, strides {}", dtype, shape, out.strides);

@@ -253,6 +253,29 @@ HWY_NOINLINE bool pick_by_permutes(const Block b) {
 
 #endif
 
+/// A few picks from each of many long rows. Each is a miss, so they are all asked for a while
+/// before.
+template <typename T, typename Index>
+HWY_NOINLINE bool pick_sparsely(const Block b) {
+  constexpr int64_t kPicksAhead = 64;
+  const auto length = static_cast<uint64_t>(b.range.length);
+  const int64_t ahead = ceil_div(kPicksAhead, b.columns);
+  for (int64_t i = 0; i < b.rows; ++i) {
+    const Row<T, Index> row(b, i);
+    const Row<T, Index> later(b, std::min(i + ahead, b.rows - 1));
+    int64_t k = 0;
+#pragma GCC unroll 4
+    for (; k < b.columns; ++k) {
+      prefetch(later.origin, static_cast<uint64_t>(later.index[k]) * sizeof(T));
+      const int64_t choice = row.index[k];
+      if (HWY_UNLIKELY(static_cast<uint64_t>(choice) >= length)) break;
+      row.out[k] = row.origin[choice];
+    }
+    if (k < b.columns && !row.pick_rest(b, k)) return false;
+  }
+  return true;
+}
+
 bool pick_block(const Block& b) {
   return visit_index(b.index_type, [&]<typename Index>(Index) {
     return visit_size(b.element_size, [&]<typename T>(T) {
@@ -265,6 +288,8 @@ bool pick_block(const Block& b) {
         return pick_in_rows<T, Index, Source::kColumns>(b);
       if (!b.has_dense_rows() || b.across.origin != 0 || b.columns < kUnroll)
         return pick_strided<T, Index>(b);
+      if (b.stride == 1 && b.down.origin != 0 && Fetching(b).step == 0)
+        return pick_sparsely<T, Index>(b);
       return b.stride == 1 ? pick_in_rows<T, Index, Source::kDenseRow>(b)
                            : pick_in_rows<T, Index, Source::kStridedRow>(b);
     });
