@@ -251,6 +251,8 @@ struct Stopped {};
 // issue.cpp
 /// The checks of `issue` on one operand of the instruction `name`.
 void check_operand(Core& core, const char* name, const Operand& operand, Loc loc);
+/// The last step of `issue`, for an instruction that has passed its checks: tells the observers.
+void announce(Core& core, const Instruction& instruction);
 /// The allocation that an address lies in or next to.
 std::optional<runtime::Allocation> allocation_near(const Core& core, uintptr_t address);
 /// Visits the parts of an operand in global memory that nothing has written.

@@ -290,6 +290,22 @@ void check_operand(Core& core, const char* name, const Operand& operand, Loc loc
   check_operand(core, name, operand, hull_of(operand), loc);
 }
 
+void announce(Core& core, const Instruction& instruction) {
+  if (core.reach) {
+    tell_within_reach(core, instruction);
+  } else {
+    core.tell(&Observer::on_instruction, instruction);
+  }
+  if (core.findings.empty()) return;
+  for (const Operand& operand : instruction.operands) {
+    const bool used = operand.use == Use::kUpdate || instruction.flow == Flow::kConsume;
+    if (operand.gm != nullptr && operand.reads() && used &&
+        is_reported(Fault::kUninitializedRead, instruction.loc)) {
+      start_from_zero(core, operand);
+    }
+  }
+}
+
 uint8_t* issue(const Instruction& instruction) {
   Core& core = this_core();
   if (core.overdue) stop(overdue_finding(instruction.loc));
@@ -311,20 +327,7 @@ uint8_t* issue(const Instruction& instruction) {
   if (instruction.pipe == Pipe::kVector && instruction.operands.size() > 1) {
     check_overlaps(core, instruction);
   }
-  if (is_idle(core, instruction)) return core.memory();
-  if (core.reach) {
-    tell_within_reach(core, instruction);
-  } else {
-    core.tell(&Observer::on_instruction, instruction);
-  }
-  if (core.findings.empty()) return core.memory();
-  for (const Operand& operand : instruction.operands) {
-    const bool used = operand.use == Use::kUpdate || instruction.flow == Flow::kConsume;
-    if (operand.gm != nullptr && operand.reads() && used &&
-        is_reported(Fault::kUninitializedRead, instruction.loc)) {
-      start_from_zero(core, operand);
-    }
-  }
+  if (!is_idle(core, instruction)) announce(core, instruction);
   return core.memory();
 }
 

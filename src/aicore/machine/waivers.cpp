@@ -44,15 +44,16 @@ void issue_global_element(Core& core, const char* name, const Operand& element, 
     return whole.holds({view.origin, view.origin + 1}) && whole.holds(range) && !range.empty() &&
            block.on_device() && !block.freed;
   };
-  if (!core.observers.empty() || has_business(core) ||
-      std::ranges::none_of(core.allocations, holds_it)) {
-    issue({name, loc, Pipe::kScalar, flow, {&element, 1}});
+  const Instruction instruction{name, loc, Pipe::kScalar, flow, {&element, 1}};
+  if (has_business(core) || std::ranges::none_of(core.allocations, holds_it)) {
+    issue(instruction);
     return;
   }
   ++core.instructions;
   core.reach.reset();
   core.polling.looked = true;
   watch_progress(core, Pipe::kScalar, element, range, loc);
+  if (!core.observers.empty()) announce(core, instruction);
 }
 
 }  // namespace jumar::aicore

@@ -13,7 +13,8 @@ namespace jumar::aicore {
 /// Issues a scalar access to local memory the long way, and may then ask for a waiver.
 void issue_element(Core& core, const char* name, const Operand& element, Flow flow, Loc loc);
 
-/// Issues a scalar access to global memory: the short way, if there is no observer.
+/// Issues a scalar access to global memory: the short way, if it lies in an allocation that the
+/// core has met.
 void issue_global_element(Core& core, const char* name, const Operand& element, Flow flow, Loc loc);
 
 /// Whether `issue` has anything to do before it looks at the operands.
