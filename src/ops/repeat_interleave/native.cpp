@@ -15,11 +15,11 @@ namespace jumar::ops::HWY_NAMESPACE {
 enum class Streamed : uint8_t { kNone, kOdd, kAll };
 
 /// A little beyond the size of the cache, the even rows fit it, and both ways to memory work at
-/// once.
+/// once. That pays only where copies into the cache are slow.
 Streamed streamed_rows(int64_t footprint, int64_t row_bytes) {
   if (should_stream_rows(footprint, row_bytes)) return Streamed::kAll;
   const bool spills = footprint > caches().last_level && row_bytes >= kShortestStreamedRow;
-  return spills ? Streamed::kOdd : Streamed::kNone;
+  return spills && !caches().quick_copies ? Streamed::kOdd : Streamed::kNone;
 }
 
 /// The output rows [begin, end) along one axis of runs. Sizes are in bytes.
