@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
 #include <sstream>
 
 #include "core/files.h"
@@ -82,13 +83,17 @@ Command sdk_includes() { return {"-I", sdk_root() / "include"}; }
 
 /// The header that every unit of the dialect starts with, precompiled where that helps. Clang's
 /// precompiled headers do not survive separate preprocessing.
-Path prelude(const Unit& unit) {
-  const std::string text = unit.dialect == Dialect::kernel
-                               ? fmt::format(
-                                     "#include \"jumar/host/kernel_prelude.h\"\n"
-                                     "#undef __global__\n#define __global__ {}\n",
-                                     kKernelMark)
-                               : "#include \"register/op_def_registry.h\"\n";
+Path prelude(const Unit& unit, const Outline& found) {
+  std::string text = "#include \"register/op_def_registry.h\"\n";
+  if (unit.dialect == Dialect::kernel) {
+    text = fmt::format(
+        "#include \"jumar/host/kernel_prelude.h\"\n#undef __global__\n#define __global__ {}\n",
+        kKernelMark);
+    // A kernel by itself must not see the host's library. One that launches itself does anyway.
+    if (found.mentions("ICPU_RUN_KF") && !found.mentions("ASCENDC_CPU_DEBUG") &&
+        !found.mentions("__CCE_KT_TEST__"))
+      text += "#include <cstdio>\n#include <cstdlib>\n#include <cstring>\n#include <string>\n";
+  }
   Path header = cache_text("prelude.h", text);
   if (compiler().is_clang) return header;
   const Command command = code_flags(unit) + sdk_includes() + Command{"-x", "c++-header", header};
@@ -163,7 +168,7 @@ Invocation invocation(const Unit& unit) {
   }
   for (const Path& folder : unit.flags.includes) command = command + Command{"-I", folder};
   command = command + sdk_includes();
-  if (unit.dialect != Dialect::plain) command = command + Command{"-include", prelude(unit)};
+  if (unit.dialect != Dialect::plain) command = command + Command{"-include", prelude(unit, found)};
   if (!later.empty()) command = command + Command{"-include", cache_text("macros.h", later)};
   for (const Path& file : unit.before) command = command + Command{"-include", file};
   command = command + Command{"-x", "c++", unit.source};
@@ -209,15 +214,25 @@ std::string preprocess_after(Unit unit, std::string_view macros) {
   return read_file(file.path());
 }
 
+/// A kernel's text with its device functions marked, which is made while the kernel compiles.
+std::future<std::string> start_marking(const Unit& unit) {
+  if (unit.dialect != Dialect::kernel) return {};
+  return std::async([&unit, &settings = options()] {
+    const UsingOptions callers(settings);
+    return preprocess_after(unit, device_marks());
+  });
+}
+
 /// What the user should hear about a unit that has compiled with this output, for `announce`.
-std::string remarks_on(const Unit& unit, const Invocation& call, std::string_view output) {
+std::string remarks_on(const Unit& unit, const Invocation& call, std::string_view output,
+                       std::future<std::string>& marking) {
   const std::vector<Remark> warnings = warnings_in(output);
   std::vector<Remark> remarks = missing_returns(warnings);
   const auto add = [&](const std::vector<Remark>& more) {
     remarks.insert(remarks.end(), more.begin(), more.end());
   };
-  if (unit.dialect == Dialect::kernel) {
-    const std::string marked = preprocess_after(unit, device_marks());
+  if (marking.valid()) {
+    const std::string marked = marking.get();
     add(broken_device_rules(marked, warnings));
     try {
       if (call.has_conditional_launch)
@@ -257,8 +272,9 @@ std::vector<SourceLine> broken_assertions(const Unit& unit, std::span<const Comp
 Made compile_with(const Unit& unit, const Invocation& call, const Command& step,
                   std::vector<SourceLine> unchecked = {}) {
   try {
+    std::future<std::string> marking = start_marking(unit);
     Made made = compile_once(unit, call, step, unchecked);
-    made.remarks = remarks_on(unit, call, made.remarks);
+    made.remarks = remarks_on(unit, call, made.remarks, marking);
     return made;
   } catch (const BuildError& error) {
     if (unit.dialect != Dialect::kernel) throw;
