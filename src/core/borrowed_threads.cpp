@@ -6,6 +6,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <vector>
 
 #include "core/options.h"
 
@@ -28,9 +29,14 @@ int allowance(const OpenMp& runtime) {
 OpenMp OpenMp::used_by(const char* library) {
   void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return {};
+  const auto query = [&](const char* name) {
+    return reinterpret_cast<int (*)()>(dlsym(handle, name));
+  };
   const OpenMp found{reinterpret_cast<decltype(parallel)>(dlsym(handle, "GOMP_parallel")),
-                     reinterpret_cast<decltype(max_threads)>(dlsym(handle, "omp_get_max_threads"))};
-  return found.parallel != nullptr && found.max_threads != nullptr ? found : OpenMp{};
+                     query("omp_get_max_threads"), query("omp_get_thread_num")};
+  const bool whole =
+      found.parallel != nullptr && found.max_threads != nullptr && found.thread_number != nullptr;
+  return whole ? found : OpenMp{};
 }
 
 BorrowedThreads::BorrowedThreads(const OpenMp& runtime)
@@ -46,13 +52,24 @@ BorrowedThreads::~BorrowedThreads() { borrowed = outer_; }
 const BorrowedThreads* BorrowedThreads::current() { return borrowed; }
 
 void BorrowedThreads::run(int64_t tasks, FunctionRef<void(int64_t)> task) const {
-  std::atomic<int64_t> next = 0;
+  // A thread starts with the share that the framework's own loops give it, and which its cache
+  // holds.
+  std::vector<std::atomic<int64_t>> taken(count_);
+  const auto take = [&](int rank) {
+    for (int other = rank; other < rank + count_; ++other) {
+      const int share = other % count_;
+      const int64_t index = tasks * share / count_ + taken[share]++;
+      if (index < tasks * (share + 1) / count_) return index;
+    }
+    return tasks;
+  };
   std::mutex mutex;
   int64_t first_failed = tasks;
   std::exception_ptr failure;
   auto member = [&] {
     const BorrowedThreads alone(runtime_, 1);  // For work that a task starts.
-    for (int64_t index = next++; index < tasks; index = next++) {
+    const int rank = runtime_.thread_number();
+    for (int64_t index = take(rank); index < tasks; index = take(rank)) {
       try {
         task(index);
       } catch (...) {

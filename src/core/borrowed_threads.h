@@ -12,6 +12,7 @@ namespace jumar {
 struct OpenMp {
   void (*parallel)(void (*work)(void*), void* data, unsigned threads, unsigned flags) = nullptr;
   int (*max_threads)() = nullptr;
+  int (*thread_number)() = nullptr;
 
   /// The runtime that a library, which must be loaded already, uses. Empty if there is none.
   static OpenMp used_by(const char* library);

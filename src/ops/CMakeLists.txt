@@ -29,7 +29,8 @@ target_sources(jumar PRIVATE
 )
 # Lets `#pragma omp simd` mark a plain loop; no OpenMP runtime is involved.
 set_source_files_properties(embedding_dense_grad/native.cpp repeat_interleave/runs.cpp
-  TARGET_DIRECTORY jumar PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+  scatter_add/native.cpp TARGET_DIRECTORY jumar PROPERTIES COMPILE_OPTIONS
+  "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 
 # The table of operators: its records, and the kernels behind them.
 set(records

@@ -24,7 +24,7 @@ constexpr OpenMp kRuntime{
       for (unsigned i = 1; i < threads; ++i) team.emplace_back(work, data);
       work(data);
     },
-    [] { return 3; }};
+    [] { return 3; }, [] { return 1; }};
 
 TEST(BorrowedThreads, TakeThePoolsPlaceWhileTheyLive) {
   const int own = options().threads;

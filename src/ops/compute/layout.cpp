@@ -3,8 +3,27 @@
 #include "core/thread_pool.h"
 #include "ops/compute/compute.h"
 #include "ops/compute/lanes.h"
+#include "ops/compute/vectorized.h"
 
 namespace jumar::ops {
+namespace {
+
+/// Stores from a register, which is quicker than copying a block again and again.
+void fill_dense(const Tensor& value, const Tensor& to) {
+  visit_size(to.element_size(), [&]<typename T>(T element) {
+    convert(value.data, value.dtype, &element, to.dtype, 1);
+    parallel_for(
+        ceil_div(to.count(), kBlock), grain_for(kBlock * sizeof(T)),
+        [&](int64_t begin, int64_t end) {
+          vectorized([element, out = to.as<T>(), begin, last = std::min(end * kBlock, to.count())] {
+#pragma omp simd
+            for (int64_t i = begin * kBlock; i < last; ++i) out[i] = element;
+          });
+        });
+  });
+}
+
+}  // namespace
 
 void cast(const Tensor& from, const Tensor& to) {
   const int64_t count = to.count();
@@ -12,6 +31,8 @@ void cast(const Tensor& from, const Tensor& to) {
   if (count == 0 || same_view(from, to)) return;
   const Tensor source = from.expand(to.shape);
   const Sequence elements(source, to.dtype);
+  if (elements.is_constant() && to.is_dense() && lane_of(to.dtype) != DType::complex128)
+    return fill_dense(from, to);
   const int read_axis = closest_axis(source);
   if (from.dtype == to.dtype && read_axis >= 0 && source.strides[read_axis] > 0) {
     return copy(source, to);  // It has tiles for a transposition.
@@ -45,10 +66,11 @@ void arange(const Tensor& start, const Tensor& step, const Tensor& out) {
       for_blocks(begin, end, [&](int64_t first, int64_t count) {
         T* to = results.place<T>(first, count, &buffer);
         const auto base = static_cast<T>(first);
+        vectorized([=] {
 #pragma omp simd
-        for (int32_t i = 0; i < static_cast<int32_t>(count); ++i) {
-          to[i] = origin + (base + i) * stride;
-        }
+          for (int32_t i = 0; i < static_cast<int32_t>(count); ++i)
+            to[i] = origin + (base + i) * stride;
+        });
         results.write(first, count, to);
       });
     });

@@ -5,6 +5,7 @@
 #include "core/loop.h"
 #include "core/thread_pool.h"
 #include "ops/common/elements.h"
+#include "ops/compute/vectorized.h"
 #include "ops/scatter_add/scatter_add.h"
 
 namespace jumar::ops {
@@ -49,7 +50,10 @@ void add_lines(Lines<Index> index, Lines<T> src, Lines<Wide<T>> sums, Extent ext
     for (int64_t j = 0; j < extent.indices; ++j) {
       const int64_t target = index(j, 0);
       Wide<T>* row = &sums(target < 0 ? target + extent.length : target, 0);
-      for (int64_t line = 0; line < extent.lines; ++line) row[line] += widen((&src(j, 0))[line]);
+      vectorized([row, terms = &src(j, 0), lines = extent.lines] {
+#pragma omp simd
+        for (int64_t line = 0; line < lines; ++line) row[line] += widen(terms[line]);
+      });
     }
   } else if (std::abs(src.along) < std::abs(src.across)) {
     for (int64_t line = 0; line < extent.lines; ++line) {

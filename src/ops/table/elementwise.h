@@ -38,10 +38,11 @@ void map_lanes(const void* const* inputs, void* results, int64_t count) {
   auto* out = static_cast<std::conditional_t<std::is_same_v<Out, bool>, uint8_t, Out>*>(results);
   const auto loop = [=] {
     [=](const auto*... in) {
+      // With a temporary inside the loop, GCC takes at most 16 lanes at a time, even of bytes.
+      constexpr Function kFunction{};
 #pragma omp simd
-      for (int64_t i = 0; i < count; ++i) {
-        out[i] = static_cast<Out>(Function{}(lane_at<T>(in, i)...));
-      }
+      for (int64_t i = 0; i < count; ++i)
+        out[i] = static_cast<Out>(kFunction(lane_at<T>(in, i)...));
     }(inputs[N]...);
   };
   if constexpr (kIsComplex<T>) {
