@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -32,13 +33,15 @@ constexpr char number_kind() {
 
 namespace optiling {
 
+/// It holds no std::string, since programs for the toolkit are often built with
+/// `_GLIBCXX_USE_CXX11_ABI=0`, under which that is another class. All its names are literals.
 class TilingDef {
  public:
   /// Fields have their natural alignment; nested structs and the whole are aligned to 8 bytes.
   static constexpr size_t kStructAlignment = 8;
 
   struct Field {
-    std::string type, name;
+    std::string_view type, name;
     size_t count;   ///< Of an array; 0 for anything else.
     bool nested;    ///< Whether the member is itself a TilingDef.
     size_t member;  ///< Offset in the host object, which stays right when that is copied.
@@ -46,7 +49,7 @@ class TilingDef {
     size_t bytes;
   };
 
-  const std::string& class_name() const { return name_; }
+  std::string_view class_name() const { return name_; }
   const std::vector<Field>& fields() const { return fields_; }
   const TilingDef& nested(const Field& field) const;
 
@@ -71,7 +74,7 @@ class TilingDef {
  private:
   void append(Field field, const void* member, size_t alignment);
 
-  std::string name_;
+  const char* name_;
   std::vector<Field> fields_;
   size_t end_ = 0;
   char* buffer_ = nullptr;

@@ -57,7 +57,7 @@ std::vector<std::string> dtype_macros(const Definition& definition, size_t varia
 void write_struct(const optiling::TilingDef& host_class, std::set<std::string>& written,
                   std::string& text) {
   const bool is_the_librarys = host_class.class_name().starts_with("::");
-  if (is_the_librarys || !written.insert(host_class.class_name()).second) return;
+  if (is_the_librarys || !written.emplace(host_class.class_name()).second) return;
   std::string members;
   bool after_struct = false;
   for (const optiling::TilingDef::Field& field : host_class.fields()) {
@@ -200,7 +200,8 @@ std::string KernelSource::tiling_type(uint64_t key, const std::string& selected)
   std::string type = default_tiling_;
   const auto& classes = host_.registry->tiling_classes;
   for (const std::string& name : {fmt::format("{}_{}", definition_.name, key), definition_.name}) {
-    if (type.empty() && classes.contains(name)) type = "::" + classes.at(name)().class_name();
+    if (type.empty() && classes.contains(name))
+      type = fmt::format("::{}", classes.at(name)().class_name());
   }
   if (type.empty() && reads_tiling_) {
     fail(Status::no_kernel,

@@ -1,6 +1,7 @@
 // The out-of-line half of the headers that an operator's host code registers itself with.
 #include <fmt/core.h>
 
+#include <bit>
 #include <mutex>
 
 #include "core/shape.h"
@@ -177,10 +178,12 @@ namespace {
 
 const char* bytes_of(const void* object) { return static_cast<const char*>(object); }
 
-std::string kernel_type(char kind, size_t bytes) {
+std::string_view kernel_type(char kind, size_t bytes) {
   if (kind == 'b') return "bool";
   if (kind == 'f') return bytes == sizeof(float) ? "float" : "double";
-  return fmt::format("{}int{}_t", kind == 'u' ? "u" : "", 8 * bytes);
+  constexpr std::string_view kUnsigned[] = {"uint8_t", "uint16_t", "uint32_t", "uint64_t",
+                                            "uint128_t"};
+  return kUnsigned[std::countr_zero(bytes)].substr(kind == 'u' ? 0 : 1);
 }
 
 }  // namespace
@@ -198,8 +201,8 @@ size_t TilingDef::GetDataSize() const { return jumar::round_up(end_, kStructAlig
 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const {
   if (GetDataSize() > capacity) {
-    JUMAR_HOST_LOG(kError, "%s has %zu bytes, but SaveToBuffer was given room for %zu",
-                   name_.c_str(), GetDataSize(), capacity);
+    JUMAR_HOST_LOG(kError, "%s has %zu bytes, but SaveToBuffer was given room for %zu", name_,
+                   GetDataSize(), capacity);
     return;
   }
   if (buffer == buffer_) return;
@@ -246,7 +249,7 @@ void TilingDef::append(Field field, const void* member, size_t alignment) {
   field.member = bytes_of(member) - bytes_of(this);
   field.offset = jumar::round_up(end_, alignment);
   end_ = field.offset + field.bytes;
-  fields_.push_back(std::move(field));
+  fields_.push_back(field);
 }
 
 }  // namespace optiling

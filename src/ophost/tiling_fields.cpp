@@ -37,15 +37,17 @@ void add_fields(const optiling::TilingDef& def, const std::string& prefix, size_
                 Fields& fields) {
   for (const optiling::TilingDef::Field& field : def.fields()) {
     if (field.nested) {
-      add_fields(def.nested(field), prefix + field.name + '.', offset + field.offset, fields);
+      add_fields(def.nested(field), fmt::format("{}{}.", prefix, field.name), offset + field.offset,
+                 fields);
       continue;
     }
     // The 16-bit floats are shown by their bits.
     const char kind = field.type == "double"       ? 'f'
                       : field.type == "bfloat16_t" ? 'u'
                                                    : field.type.front();
-    fields.push_back({field.type, prefix + field.name, kind, offset + field.offset,
-                      field.bytes / std::max<size_t>(field.count, 1), field.count});
+    fields.push_back({std::string(field.type), prefix + std::string(field.name), kind,
+                      offset + field.offset, field.bytes / std::max<size_t>(field.count, 1),
+                      field.count});
   }
 }
 

@@ -166,6 +166,8 @@ Invocation invocation(const Unit& unit) {
                            equals == std::string::npos ? "1" : define.substr(equals + 1));
     }
   }
+  // An operator's host code shares classes that hold strings with jumar itself.
+  if (unit.dialect == Dialect::op_host) command.emplace_back("-U_GLIBCXX_USE_CXX11_ABI");
   for (const Path& folder : unit.flags.includes) command = command + Command{"-I", folder};
   command = command + sdk_includes();
   if (unit.dialect != Dialect::plain) command = command + Command{"-include", prelude(unit, found)};

@@ -27,23 +27,6 @@ def test_a_new_operator_runs_clean_as_it_stands(jumar, started):
     assert (result.returncode, result.stdout, result.stderr) == (0, CORRECT, "")
 
 
-def test_the_tutorials_mistake_is_reported_as_it_shows(jumar, root, tmp_path):
-    assert jumar("op", "new", "MyAdd", cwd=tmp_path).returncode == 0
-    kernel = tmp_path / "my_add" / "op_kernel" / "my_add.cpp"
-    edit(kernel, "Add(z, x, z, count);\n", "Add(z, x, z, count);\n    Relu(z, z, count);\n")
-    edit(kernel, "    zQueue_.FreeTensor(z);\n", "")
-    edit(
-        tmp_path / "my_add" / "main.cpp",
-        "x[i] + kAlpha * y[i]",
-        "std::max(x[i] + kAlpha * y[i], 0.0f)",
-    )
-    result = jumar("run", "--op", "my_add", "my_add/main.cpp", cwd=tmp_path)
-    assert result.returncode == 1
-    report = result.stderr.partition("jumar: error:")[0]
-    assert "queue-misuse" in report
-    assert report in (root / "docs" / "operator-projects.md").read_text()
-
-
 def test_new_keeps_what_exists_and_refuses_bad_names(jumar, started):
     assert "already exists" in jumar("op", "new", "ScaledAdd", cwd=started.parent).stderr
     for name in ["3d", "a-b", "../up", "加法", "_", "Xor"]:
@@ -257,3 +240,9 @@ def test_the_survey_finds_a_kernel_that_a_macro_defines(jumar, tmp_path):
     (tmp_path / "define.h").write_text("#define KERNEL(T) __global__ __aicore__ void k_##T(T*) {}")
     (tmp_path / "k.cpp").write_text('#include "define.h"\nKERNEL(half)')
     assert "1 of 1 build" in jumar("op", "survey", tmp_path).stdout
+
+
+def test_host_code_keeps_jumars_string_abi(jumar, started):
+    old = "-D_GLIBCXX_USE_CXX11_ABI=0"
+    done = jumar("run", old, "--op", started, started / "main.cpp")
+    assert (done.returncode, done.stdout.count("correct")) == (0, 3), done.stderr

@@ -99,7 +99,7 @@ def test_cmake_builds_a_library_of_kernels(sdk, kernels):
         find_package(jumar REQUIRED)
         ascendc_library(kernels STATIC squares.cpp negatives.asc)
         ascendc_include_directories(kernels PRIVATE include)
-        ascendc_compile_definitions(kernels PRIVATE -DUNUSED=1 $<$<BOOL:0>:Fill=1>)
+        ascendc_compile_definitions(kernels PRIVATE -DUNUSED=1 $<$<IN_LIST:c,a;b>:Fill=1>)
         add_executable(demo main.cpp)
         target_link_libraries(demo PRIVATE kernels)
     """)

@@ -72,3 +72,22 @@ def test_every_forwarding_header_names_a_real_one(sdk):
         assert sdk / "include" / name in forwards
     targets = {sdk / "include" / name for name in forwards.values()}
     assert all(target.exists() and target not in forwards for target in targets)
+
+
+def test_host_tiling_takes_the_old_string_abi(sdk, tmp_path):
+    (tmp_path / "main.cpp").write_text("""#include <cstdio>
+        #include "tiling/tiling_api.h"
+        int main() {
+          matmul_tiling::MultiCoreMatmulTiling plan(
+              *platform_ascendc::PlatformAscendCManager::GetInstance());
+          plan.SetShape(64, 32, 16);
+          plan.SetOrgShape(64, 32, 16);
+          optiling::TCubeTiling tiling;
+          int saved[100];
+          if (plan.GetTiling(tiling) == -1) return 1;
+          tiling.SaveToBuffer(saved, sizeof saved);
+          printf("%d %d %d", saved[1], saved[2], tiling.get_Ka());
+        }""")
+    flags = ["-D_GLIBCXX_USE_CXX11_ABI=0", f"-I{sdk}/include", f"-L{sdk}/lib64", "-ltiling_api"]
+    call("g++", "-std=c++17", "main.cpp", *flags, f"-Wl,-rpath,{sdk}/lib64", cwd=tmp_path)
+    assert call(tmp_path / "a.out", cwd=tmp_path).stdout == "64 32 16"

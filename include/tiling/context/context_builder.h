@@ -7,6 +7,11 @@
 
 #include "jumar/host/registry.h"
 
+#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+#error \
+    "jumar's ContextBuilder needs the default std::string: build without -D_GLIBCXX_USE_CXX11_ABI=0"
+#endif
+
 namespace context_ascendc {
 
 /// Owns a context and all that it points to.
