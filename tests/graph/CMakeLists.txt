@@ -2,7 +2,7 @@ jumar_test(graph_test graph_test.cpp)
 target_link_libraries(graph_test PRIVATE jumar_graph)
 target_compile_definitions(graph_test PRIVATE DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-# docs/graphs.md says how to fuzz. Other builds only compile the targets, so that they stay current.
+# docs/architecture.md says how to fuzz. Other builds only compile the targets, so that they stay current.
 set(fuzzers fuzz_air fuzz_npy)
 if(TARGET jumar_graph_compiler)
   list(APPEND fuzzers fuzz_compile)
