@@ -22,15 +22,17 @@ def blocks(text):
 
 
 class Reader:
-    """One terminal in a checkout that has been built."""
+    """One terminal in a checkout, as the README's first block leaves it."""
 
     def __init__(self, folder, sdk):
         self.folder = folder
-        self.environment = os.environ | {"PATH": f"{sdk / 'bin'}:{os.environ['PATH']}"}
-        shutil.copytree(ROOT / "examples", folder / "examples", ignore=lambda *_: ["build"])
+        self.environment = dict(os.environ)
+        built = shutil.ignore_patterns("build", "__pycache__")
+        shutil.copytree(ROOT / "examples", folder / "examples", ignore=built)
         (folder / "build").mkdir()
         (folder / "build" / "sdk").symlink_to(sdk)
         (folder / "build" / "dist").symlink_to(ROOT / "build" / "dist")
+        self.sh("source build/sdk/set_env.sh")
 
     def follow(self, text):
         assert blocks(text)
