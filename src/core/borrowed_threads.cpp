@@ -3,12 +3,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include <atomic>
-#include <exception>
-#include <mutex>
-#include <vector>
-
 #include "core/options.h"
+#include "core/tasks.h"
 
 namespace jumar {
 namespace {
@@ -52,38 +48,16 @@ BorrowedThreads::~BorrowedThreads() { borrowed = outer_; }
 const BorrowedThreads* BorrowedThreads::current() { return borrowed; }
 
 void BorrowedThreads::run(int64_t tasks, FunctionRef<void(int64_t)> task) const {
-  // A thread starts with the share that the framework's own loops give it, and which its cache
-  // holds.
-  std::vector<std::atomic<int64_t>> taken(count_);
-  const auto take = [&](int rank) {
-    for (int other = rank; other < rank + count_; ++other) {
-      const int share = other % count_;
-      const int64_t index = tasks * share / count_ + taken[share]++;
-      if (index < tasks * (share + 1) / count_) return index;
-    }
-    return tasks;
-  };
-  std::mutex mutex;
-  int64_t first_failed = tasks;
-  std::exception_ptr failure;
+  Tasks shared;
+  shared.post(count_, tasks, task);
   auto member = [&] {
     const BorrowedThreads alone(runtime_, 1);  // For work that a task starts.
-    const int rank = runtime_.thread_number();
-    for (int64_t index = take(rank); index < tasks; index = take(rank)) {
-      try {
-        task(index);
-      } catch (...) {
-        const std::scoped_lock lock(mutex);
-        if (index < first_failed) {
-          first_failed = index;
-          failure = std::current_exception();
-        }
-      }
-    }
+    // The framework's own loops give a thread the same share, so its cache holds that.
+    for (const int rank = runtime_.thread_number(); shared.run_one(rank);) continue;
   };
   runtime_.parallel([](void* work) { (*static_cast<decltype(member)*>(work))(); }, &member, count_,
                     0);
-  if (failure) std::rethrow_exception(failure);
+  if (const std::exception_ptr failure = shared.take_failure()) std::rethrow_exception(failure);
 }
 
 }  // namespace jumar

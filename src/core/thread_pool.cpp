@@ -2,18 +2,17 @@
 
 #include <pthread.h>
 
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 #include "core/borrowed_threads.h"
 #include "core/options.h"
 #include "core/shape.h"
+#include "core/tasks.h"
 
 namespace jumar {
 namespace {
@@ -70,19 +69,14 @@ class Pool {
       taken_.store(false, std::memory_order_release);
       return false;
     }
-    task_ = &task;
-    first_failed_ = count;
+    tasks_.post(threads, count, task);
     helpers_ = threads - 1;
-    for (int rank = 0; rank < threads; ++rank) {
-      shares_[rank].next = count * rank / threads;
-      shares_[rank].end = count * (rank + 1) / threads;
-    }
     unfinished_ = count;
     unclaimed_ = count;
     posted_.notify();
     work(0);
     finished_.wait([&] { return unfinished_ == 0; });
-    const std::exception_ptr failure = std::exchange(failure_, nullptr);
+    const std::exception_ptr failure = tasks_.take_failure();
     taken_.store(false, std::memory_order_release);
     if (failure) std::rethrow_exception(failure);
     return true;
@@ -108,47 +102,20 @@ class Pool {
   void work(int rank) {
     for (int64_t left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      const int64_t index = take(rank);
-      try {
-        (*task_)(index);
-      } catch (...) {
-        const std::scoped_lock lock(failure_mutex_);
-        if (index < first_failed_) {
-          first_failed_ = index;
-          failure_ = std::current_exception();
-        }
-      }
+      tasks_.run_one(rank);
       if (--unfinished_ == 0) finished_.notify();
       left = unclaimed_;
     }
   }
 
-  /// A task from the thread's own share if one is left, so that from call to call the same data
-  /// meets the same cache. The caller has claimed a task, so there is one somewhere.
-  int64_t take(int rank) {
-    for (const int threads = helpers_ + 1;; ++rank) {
-      Share& share = shares_[rank % threads];
-      if (const int64_t index = share.next++; index < share.end) return index;
-    }
-  }
-
-  struct alignas(64) Share {
-    std::atomic<int64_t> next = 0;
-    int64_t end = 0;
-  };
-
   std::atomic<bool> taken_ = false;
   int hired_ = 0;
-  const FunctionRef<void(int64_t)>* task_ = nullptr;
-  std::array<Share, kMaxThreads> shares_;
+  Tasks tasks_;
   std::atomic<int> helpers_ = 0;
   std::atomic<int64_t> unclaimed_ = 0;
   std::atomic<int64_t> unfinished_ = 0;
   Signal posted_;
   Signal finished_;
-  std::mutex failure_mutex_;
-  int64_t first_failed_ = 0;
-  std::exception_ptr failure_;
 };
 
 /// Never destroyed: its threads outlive static destructors, and do not exist in a forked child.
