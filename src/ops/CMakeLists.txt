@@ -19,6 +19,7 @@ target_sources(jumar PRIVATE
   lookup/elements.cpp
   lookup/lookup.cpp
   lookup/slices.cpp
+  lookup/strips.cpp
   repeat_interleave/native.cpp
   repeat_interleave/native_grad.cpp
   repeat_interleave/repeat_interleave.cpp

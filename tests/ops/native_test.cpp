@@ -102,6 +102,15 @@ TEST(Native, GatherElementsFromWideTables) {
   });
 }
 
+/// Around the longest axis whose offsets into a packed strip fit 16 bits.
+TEST(Native, GatherElementsFromTallTables) {
+  Draw draw(0);
+  for (const int64_t length : {4099, 16384, 16385}) {
+    const Tensor self = draw.bytes(float16, {length, 70}, true);
+    check_gather_elements(draw, self, 0, draw.indices({1100, 70}, -length, length - 1, true));
+  }
+}
+
 TEST(Native, GatherElementsFromShortRows) {
   for_each_case(60, [](Draw& draw, int64_t) {
     const int64_t length = draw.number(1, draw.one_in(2) ? 260 : 1300);

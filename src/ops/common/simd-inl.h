@@ -9,6 +9,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -30,8 +32,13 @@ inline constexpr int64_t kVectorBytes = std::max(HWY_MAX_BYTES, 16);
 template <typename T>
 using Lane = std::conditional_t<kIsShortFloat<T>, uint16_t, T>;
 
-HWY_INLINE void prefetch_bytes(const void* base, uint64_t offset, int64_t bytes) {
+/// Leaves out the line of an unaligned end, with which the next call is taken to start.
+HWY_INLINE void prefetch_lines(const void* base, uint64_t offset, int64_t bytes) {
   for (int64_t i = 0; i < bytes; i += kCacheLine) prefetch(base, offset + i);
+}
+
+HWY_INLINE void prefetch_bytes(const void* base, uint64_t offset, int64_t bytes) {
+  prefetch_lines(base, offset, bytes);
   prefetch(base, offset + bytes - 1);
 }
 
@@ -136,13 +143,13 @@ HWY_INLINE hn::Vec<NarrowTag<T>> load_lanes(const T* from) {
   return v;
 }
 
-template <typename T>
-HWY_INLINE hn::Vec<WideTag<T>> widen_lanes(hn::Vec<NarrowTag<T>> v) {
-  const WideTag<T> d;
+template <typename T, class D = WideTag<T>>
+HWY_INLINE hn::Vec<D> widen_lanes(hn::Vec<hn::Rebind<Lane<T>, D>> v) {
+  const D d;
   if constexpr (std::is_same_v<T, Half>) {
-    return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, WideTag<T>>(), v));
+    return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, D>(), v));
   } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<WideTag<T>>(), v)));
+    return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), v)));
   } else {
     return v;
   }
@@ -164,6 +171,24 @@ HWY_INLINE hn::Vec<NarrowTag<T>> narrow_lanes(hn::Vec<WideTag<T>> v) {
   } else {
     return v;
   }
+}
+
+/// The lanes of `yes` that have a bit in `kBits`, and the others of `no`. For AVX2, the two halves
+/// of a vector of 16-bit lanes must have the same bits.
+template <uint64_t kBits, class D>
+HWY_INLINE hn::Vec<D> blend(D d, hn::Vec<D> yes, hn::Vec<D> no) {
+#if HWY_TARGET == HWY_AVX2
+  // Blends by an immediate are twice as quick as those by a mask.
+  if constexpr (constexpr size_t kSize = sizeof(hn::TFromD<D>); kSize == 2 || kSize == 4) {
+    const hn::RebindToUnsigned<D> du;
+    auto bits = hn::BitCast(du, no);
+    bits.raw = kSize == 2 ? _mm256_blend_epi16(bits.raw, hn::BitCast(du, yes).raw, kBits & 0xff)
+                          : _mm256_blend_epi32(bits.raw, hn::BitCast(du, yes).raw, kBits & 0xff);
+    return hn::BitCast(d, bits);
+  }
+#endif
+  static constexpr auto kBytes = std::bit_cast<std::array<uint8_t, 8>>(kBits);
+  return hn::IfThenElse(hn::LoadMaskBits(d, kBytes.data()), yes, no);
 }
 
 /// Lane i of the result is lane (i + kBy) % lanes of `v`.
@@ -189,6 +214,21 @@ HWY_INLINE hn::Vec<D> rotate(D d, hn::Vec<D> v) {
   }
 }
 
+/// Adds whole vectors from `i` on, then at most one each of half and a quarter of their size. One
+/// that overlapped would stall the next addition to the same sums. Returns how far it came.
+template <typename T, class D>
+HWY_INLINE int64_t accumulate_lanes(D d, const T* values, Wide<T>* sums, int64_t i, int64_t count) {
+  constexpr int64_t kLanes = hn::MaxLanes(d);
+  for (; i + kLanes <= count; i += kLanes) {
+    const auto added =
+        hn::LoadU(hn::Rebind<Lane<T>, D>(), reinterpret_cast<const Lane<T>*>(values + i));
+    hn::StoreU(hn::Add(hn::LoadU(d, sums + i), widen_lanes<T, D>(added)), d, sums + i);
+  }
+  if constexpr (kLanes * sizeof(Wide<T>) > 16)
+    return accumulate_lanes(hn::Half<D>(), values, sums, i, count);
+  return i;
+}
+
 #endif
 
 /// sums[i] += values[i].
@@ -196,11 +236,7 @@ template <typename T>
 HWY_INLINE void accumulate(const T* values, Wide<T>* sums, int64_t count) {
   int64_t i = 0;
 #if JUMAR_VECTORS
-  const WideTag<T> d;
-  for (constexpr int64_t kLanes = hn::MaxLanes(d); i + kLanes <= count; i += kLanes) {
-    hn::StoreU(hn::Add(hn::LoadU(d, sums + i), widen_lanes<T>(load_lanes(values + i))), d,
-               sums + i);
-  }
+  i = accumulate_lanes(WideTag<T>(), values, sums, 0, count);
 #endif
   for (; i < count; ++i) sums[i] += widen(values[i]);
 }

@@ -56,7 +56,7 @@ HWY_NOINLINE void cross_each(const Row<T> row, int64_t begin, int64_t end) {
 template <typename T>
 inline constexpr bool kHasLanes = std::is_floating_point_v<Wide<T>> || sizeof(T) <= 4;
 
-template <typename T, class V = hn::Vec<NarrowTag<T>>>
+template <typename T, class V = hn::Vec<WideTag<T>>>
 HWY_INLINE V determinant_lanes(V p, V q, V r, V s) {
   if constexpr (sizeof(T) == 1) {
     // Nor have bytes: the even and the odd ones each take a turn in 16-bit lanes.
@@ -70,17 +70,20 @@ HWY_INLINE V determinant_lanes(V p, V q, V r, V s) {
     return hn::BitCast(NarrowTag<T>(), hn::OrAnd(odd, even, low));
   } else if constexpr (std::is_same_v<T, Half>) {
     // A product of halves is exact as a float, so fusing it changes nothing.
-    return narrow_lanes<T>(hn::MulSub(widen_lanes<T>(p), widen_lanes<T>(q),
-                                      hn::Mul(widen_lanes<T>(r), widen_lanes<T>(s))));
+    return hn::MulSub(p, q, hn::Mul(r, s));
   } else {
-    return narrow_lanes<T>(hn::Sub(hn::Mul(widen_lanes<T>(p), widen_lanes<T>(q)),
-                                   hn::Mul(widen_lanes<T>(r), widen_lanes<T>(s))));
+    return hn::Sub(hn::Mul(p, q), hn::Mul(r, s));
   }
 }
 
 template <typename T>
-HWY_INLINE void store_lanes(hn::Vec<NarrowTag<T>> v, T* to, bool stream) {
-  store(v, NarrowTag<T>(), reinterpret_cast<Lane<T>*>(to), stream);
+HWY_INLINE hn::Vec<WideTag<T>> load_wide(const T* from) {
+  return widen_lanes<T>(load_lanes(from));
+}
+
+template <typename T>
+HWY_INLINE void store_wide(hn::Vec<WideTag<T>> v, T* to, bool stream) {
+  store(narrow_lanes<T>(v), NarrowTag<T>(), reinterpret_cast<Lane<T>*>(to), stream);
 }
 
 template <typename T>
@@ -101,9 +104,9 @@ HWY_INLINE void cross_component(const Row<T>& row, int k, int64_t begin, int64_t
   for (int64_t i = begin + skew - (begin == 0 && skew > 0 ? kLanes<T> : 0);
        i < std::min(end + skew, count); i += kLanes<T>) {
     const int64_t at = std::clamp<int64_t>(i, 0, last);
-    store_lanes(determinant_lanes<T>(load_lanes(p + at), load_lanes(q + at), load_lanes(r + at),
-                                     load_lanes(s + at)),
-                out + at, row.stream && at == i);
+    store_wide(determinant_lanes<T>(load_wide(p + at), load_wide(q + at), load_wide(r + at),
+                                    load_wide(s + at)),
+               out + at, row.stream && at == i);
   }
 }
 
@@ -119,13 +122,13 @@ HWY_NOINLINE void cross_planar(const Row<T> row, int64_t count) {
   }
   const auto all_three = [&](int64_t i, bool stream) HWY_ATTR {
     const auto load = [i](const Vectors<T>& from, int k)
-                          HWY_ATTR { return load_lanes(from.data + i + k * from.component); };
+                          HWY_ATTR { return load_wide(from.data + i + k * from.component); };
     const auto ax = load(row.a, 0), ay = load(row.a, 1), az = load(row.a, 2);
     const auto bx = load(row.b, 0), by = load(row.b, 1), bz = load(row.b, 2);
     T* out = row.out.data + i;
-    store_lanes(determinant_lanes<T>(ay, bz, az, by), out, stream);
-    store_lanes(determinant_lanes<T>(az, bx, ax, bz), out + row.out.component, stream);
-    store_lanes(determinant_lanes<T>(ax, by, ay, bx), out + 2 * row.out.component, stream);
+    store_wide(determinant_lanes<T>(ay, bz, az, by), out, stream);
+    store_wide(determinant_lanes<T>(az, bx, ax, bz), out + row.out.component, stream);
+    store_wide(determinant_lanes<T>(ax, by, ay, bx), out + 2 * row.out.component, stream);
   };
   int64_t i = bytes_to_align(row.out.data, kBytes) / sizeof(T);
   if (i != 0) all_three(0, false);
@@ -133,48 +136,92 @@ HWY_NOINLINE void cross_planar(const Row<T> row, int64_t count) {
   if (i < count) all_three(count - kLanes<T>, false);
 }
 
-/// Three vectors of lanes hold `kLanes` whole xyz triples. Since 3 does not divide `kLanes`, each
-/// lane holds an x in one of them, a y in another and a z in the third. So blends alone sort the
-/// components, and turning y and z by one and two lanes lines them up with x.
+/// Three vectors hold `kLanes` whole xyz triples. Since 3 does not divide `kLanes`, each lane holds
+/// an x in one of them, a y in another and a z in the third. So blends alone sort the components,
+/// and turning y and z by one and two lanes lines them up with x. 16-bit floats are sorted as
+/// floats.
+template <typename T>
+class Triples {
+  using Tag = WideTag<T>;
+  using V = hn::Vec<Tag>;
+  /// AVX2 blends and turns 16-bit lanes quickly only within 16 bytes. Each half of the vectors then
+  /// takes half of the triples.
+  static constexpr bool kInHalves = HWY_TARGET == HWY_AVX2 && sizeof(Wide<T>) == 2;
+  static constexpr int64_t kPeriod = kInHalves ? kLanes<T> / 2 : kLanes<T>;
+
+ public:
+  V x, y, z;
+
+  static HWY_INLINE Triples load(const T* from) {
+    const V parts[] = {load_part(from), load_part(from + kPeriod), load_part(from + 2 * kPeriod)};
+    return {component<0>(parts), turn<1>(component<1>(parts)), turn<2>(component<2>(parts))};
+  }
+
+  HWY_INLINE void store(T* to, bool stream) const {
+    const V sorted[] = {x, turn<kPeriod - 1>(y), turn<kPeriod - 2>(z)};
+    V first = part<0>(sorted), second = part<1>(sorted), third = part<2>(sorted);
+    if constexpr (kInHalves) {
+      const V middle = hn::ConcatUpperLower(Tag(), first, third);
+      first = hn::ConcatLowerLower(Tag(), second, first);
+      third = hn::ConcatUpperUpper(Tag(), third, second);
+      second = middle;
+    }
+    store_wide(first, to, stream);
+    store_wide(second, to + kLanes<T>, stream);
+    store_wide(third, to + 2 * kLanes<T>, stream);
+  }
+
+ private:
+  static HWY_INLINE V load_part(const T* from) {
+    if constexpr (kInHalves) {
+      const hn::Half<Tag> half;
+      return hn::Combine(Tag(), hn::LoadU(half, from + 3 * kPeriod), hn::LoadU(half, from));
+    } else {
+      return load_wide(from);
+    }
+  }
+
+  template <int64_t kBy>
+  static HWY_INLINE V turn(V v) {
+    if constexpr (kInHalves) {
+      return hn::CombineShiftRightLanes<kBy>(Tag(), v, v);
+    } else {
+      return rotate<kBy>(Tag(), v);
+    }
+  }
+
+  /// A bit for each lane in which a part has a component.
+  static constexpr uint64_t where(int component, int part) {
+    uint64_t lanes = 0;
+    for (int64_t i = 0; i < kLanes<T>; ++i)
+      lanes |= uint64_t{(part * kPeriod + i % kPeriod) % 3 == component} << i;
+    return lanes;
+  }
+
+  template <int k>
+  static HWY_INLINE V component(const V (&parts)[3]) {
+    return blend<where(k, 0)>(Tag(), parts[0], blend<where(k, 1)>(Tag(), parts[1], parts[2]));
+  }
+
+  template <int k>
+  static HWY_INLINE V part(const V (&sorted)[3]) {
+    return blend<where(0, k)>(Tag(), sorted[0], blend<where(1, k)>(Tag(), sorted[1], sorted[2]));
+  }
+};
+
 template <typename T>
 HWY_NOINLINE void cross_interleaved(const Row<T> row, int64_t count) {
-  constexpr int64_t kN = kLanes<T>;
-  const NarrowTag<T> d;
-  using V = hn::Vec<NarrowTag<T>>;
-  Lane<T> thirds[kN + 2];
-  for (int64_t i = 0; i < kN + 2; ++i) thirds[i] = i % 3;
-  // holds[k] marks the lanes of the first vector that hold component k.
-  const hn::Mask<NarrowTag<T>> holds[] = {hn::Eq(hn::LoadU(d, thirds), hn::Zero(d)),
-                                          hn::Eq(hn::LoadU(d, thirds + 2), hn::Zero(d)),
-                                          hn::Eq(hn::LoadU(d, thirds + 1), hn::Zero(d))};
-  const auto where = [&](int component, int part)
-                         HWY_ATTR { return holds[(component + 2 * part * kN) % 3]; };
-  const auto component = [&](const T* from, int k) HWY_ATTR {
-    return hn::IfThenElse(
-        where(k, 0), load_lanes(from),
-        hn::IfThenElse(where(k, 1), load_lanes(from + kN), load_lanes(from + 2 * kN)));
-  };
-
-  const bool aligns = count > 64 * kN;
+  constexpr int64_t kBytes = kLanes<T> * sizeof(T);
+  const bool aligns = count > 64 * kLanes<T>;
   int64_t i = 0;
-  while (aligns && bytes_to_align(row.out.at(i), kN * sizeof(T)) != 0) ++i;
+  while (aligns && bytes_to_align(row.out.at(i), kBytes) != 0) ++i;
   cross_each(row, 0, i);
   const bool stream = row.stream && aligns;
-  for (; i + kN <= count; i += kN) {
-    const T* a = row.a.data + 3 * i;
-    const T* b = row.b.data + 3 * i;
-    const V ax = component(a, 0), ay = rotate<1>(d, component(a, 1)),
-            az = rotate<2>(d, component(a, 2));
-    const V bx = component(b, 0), by = rotate<1>(d, component(b, 1)),
-            bz = rotate<2>(d, component(b, 2));
-    const V x = determinant_lanes<T>(ay, bz, az, by);
-    const V y = rotate<kN - 1>(d, determinant_lanes<T>(az, bx, ax, bz));
-    const V z = rotate<kN - 2>(d, determinant_lanes<T>(ax, by, ay, bx));
-#pragma GCC unroll 3
-    for (int part = 0; part < 3; ++part) {
-      const V mixed = hn::IfThenElse(where(0, part), x, hn::IfThenElse(where(1, part), y, z));
-      store_lanes(mixed, row.out.data + 3 * i + part * kN, stream);
-    }
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    const auto a = Triples<T>::load(row.a.data + 3 * i), b = Triples<T>::load(row.b.data + 3 * i);
+    Triples<T>{determinant_lanes<T>(a.y, b.z, a.z, b.y), determinant_lanes<T>(a.z, b.x, a.x, b.z),
+               determinant_lanes<T>(a.x, b.y, a.y, b.x)}
+        .store(row.out.data + 3 * i, stream);
   }
   cross_each(row, i, count);
 }

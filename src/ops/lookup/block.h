@@ -46,8 +46,7 @@ bool copy_slices(const Block& block);
 /// For any block.
 bool pick_elements(const Block& block);
 
-/// For a block that `has_dense_columns`. These are first packed into `scratch`, which holds
-/// `range.length * columns` elements and 4 more bytes.
-bool pick_packed(const Block& block, std::byte* scratch);
+/// For a block that `has_dense_columns`, which it first packs.
+bool pick_packed(const Block& block);
 
 }  // namespace jumar::ops

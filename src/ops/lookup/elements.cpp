@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "ops/lookup/elements.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/common/simd-inl.h"
+#include "ops/lookup/positions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
@@ -103,72 +103,6 @@ HWY_NOINLINE bool pick_in_rows(const Block b) {
   return true;
 }
 
-#if JUMAR_VECTORS
-
-using Positions = hn::ScalableTag<uint32_t>;
-
-/// Indices as positions in 32-bit lanes. One that is out of range is `length` or more.
-template <typename Index>
-HWY_INLINE hn::Vec<Positions> load_positions(const Index* from, IndexRange range) {
-  const hn::ScalableTag<Index> d;
-  const hn::RebindToUnsigned<decltype(d)> du;
-  const auto wrap = hn::Set(d, static_cast<Index>(range.negative ? range.length : 0));
-  const auto load = [&](const Index* at) HWY_ATTR {
-    const auto index = hn::LoadU(d, at);
-    return hn::BitCast(du, hn::Add(index, hn::And(hn::BroadcastSignBit(index), wrap)));
-  };
-  if constexpr (sizeof(Index) == 4) {
-    return load(from);
-  } else {
-    const Positions d32;
-    const auto first = hn::BitCast(d32, load(from));
-    const auto second = hn::BitCast(d32, load(from + hn::Lanes(d)));
-    const auto too_large =
-        hn::VecFromMask(d32, hn::Ne(hn::ConcatOdd(d32, second, first), hn::Zero(d32)));
-    return hn::Or(hn::ConcatEven(d32, second, first), too_large);
-  }
-}
-
-/// Each column picks from a column of a packed strip, whose small offsets suit the gather
-/// instruction. That loads 4 bytes, of which a smaller element keeps the first.
-template <typename T, typename Index>
-HWY_NOINLINE bool pick_in_columns(const Block b) {
-  const Positions d;
-  const hn::RebindToSigned<Positions> di;
-  constexpr int64_t kLanes = hn::MaxLanes(d);
-  if (b.columns < kLanes) return pick_strided<T, Index>(b);
-  const auto length = hn::Set(d, b.range.length);
-  const auto pitch = hn::Set(d, b.stride * sizeof(T));
-  const auto columns = hn::Mul(hn::Iota(d, 0), hn::Set(d, sizeof(T)));
-  const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
-  const int64_t out_lead = lead(b, b.down.out, sizeof(T));
-  for (int64_t i = 0; i < b.rows; ++i) {
-    const Row<T, Index> row(b, i);
-    prefetch(row.index + b.columns - 1, index_lead);
-    prefetch(row.out + b.columns - 1, out_lead);
-    for (int64_t next = 0; next < b.columns; next += kLanes) {
-      const int64_t k = std::min(next, b.columns - kLanes);
-      for (size_t more = 0; more < kLanes * sizeof(Index); more += kCacheLine)
-        prefetch(row.index + k, index_lead + more);
-      prefetch(row.out + k, out_lead);
-      const auto positions = load_positions(row.index + k, b.range);
-      if (!hn::AllTrue(d, hn::Lt(positions, length))) return false;
-      const auto offsets = hn::BitCast(di, hn::Add(hn::Mul(positions, pitch), columns));
-      const auto values =
-          hn::GatherOffset(d, reinterpret_cast<const uint32_t*>(row.origin + k), offsets);
-      if constexpr (sizeof(T) == 4) {
-        hn::StoreU(values, d, row.out + k);
-      } else {
-        const hn::Rebind<T, Positions> narrow;
-        hn::StoreU(hn::TruncateTo(narrow, values), narrow, row.out + k);
-      }
-    }
-  }
-  return true;
-}
-
-#endif
-
 #if HWY_TARGET == HWY_AVX3
 
 /// One permute picks a vector from two, so the cost grows with the row. The bounds are where scalar
@@ -214,7 +148,6 @@ HWY_INLINE void permute(const T* row, int64_t length, V (&lanes)[kCount]) {
 template <typename T, typename Index>
 HWY_NOINLINE bool pick_by_permutes(const Block b) {
   const hn::ScalableTag<T> d;
-  const Positions d32;
   constexpr int64_t kLanes = hn::MaxLanes(d);
   constexpr int kAtOnce = 4;
   const Fetching fetching(b);
@@ -226,23 +159,15 @@ HWY_NOINLINE bool pick_by_permutes(const Block b) {
     for (int64_t first = 0; first < b.columns; first += kAtOnce * kLanes) {
       const auto column = [&](int v) { return std::min(first + v * kLanes, b.columns - kLanes); };
       hn::Vec<decltype(d)> lanes[kAtOnce];
-      auto largest = hn::Zero(d32);
-      const auto positions_at = [&](const Index* index) HWY_ATTR {
-        for (size_t more = 0; more < hn::MaxLanes(d32) * sizeof(Index); more += kCacheLine)
-          prefetch(index, index_lead + more);
-        const auto positions = load_positions(index, b.range);
-        largest = hn::Max(largest, positions);
-        return hn::BitCast(d, positions);
-      };
+      PositionLoader<T> positions(b.range);
 #pragma GCC unroll 4
       for (int v = 0; v < kAtOnce; ++v, fetch += step) {
-        for (int64_t more = 0; more < step; more += kCacheLine) prefetch(row.origin, fetch + more);
+        prefetch_lines(row.origin, fetch, step);
         const Index* index = row.index + column(v);
-        lanes[v] = positions_at(index);
-        if constexpr (sizeof(T) == 2)
-          lanes[v] = hn::ConcatEven(d, positions_at(index + kLanes / 2), lanes[v]);
+        prefetch_lines(index, index_lead, kLanes * sizeof(Index));
+        lanes[v] = positions.load(index);
       }
-      if (!hn::AllTrue(d32, hn::Lt(largest, hn::Set(d32, b.range.length)))) return false;
+      if (!positions.all_in_range()) return false;
       permute(row.origin, b.range.length, lanes);
 #pragma GCC unroll 4
       for (int v = 0; v < kAtOnce; ++v) hn::StoreU(lanes[v], d, row.out + column(v));
@@ -296,27 +221,6 @@ bool pick_block(const Block& b) {
   });
 }
 
-bool pack_and_pick(const Block& block, std::byte* scratch) {
-  const int64_t pitch = block.stride * block.element_size;
-  const int64_t bytes = block.columns * block.element_size;
-  const int64_t ahead = ceil_div(kPrefetchBytes, bytes);
-  for (int64_t row = 0, rows = block.range.length; row < rows; ++row) {
-    prefetch_bytes(block.origin, (row + ahead) * pitch, bytes);
-    copy_bytes(block.origin + row * pitch, scratch + row * bytes, bytes);
-  }
-  Block b = block;
-  b.origin = scratch;
-  b.stride = b.columns;
-  return visit_index(b.index_type, [&]<typename Index>(Index) {
-    return visit_size(b.element_size, [&]<typename T>(T) {
-#if JUMAR_VECTORS
-      if constexpr (sizeof(T) <= 4) return pick_in_columns<T, Index>(b);
-#endif
-      return pick_strided<T, Index>(b);
-    });
-  });
-}
-
 }  // namespace jumar::ops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -324,13 +228,8 @@ HWY_AFTER_NAMESPACE();
 namespace jumar::ops {
 
 HWY_EXPORT(pick_block);
-HWY_EXPORT(pack_and_pick);
 
 bool pick_elements(const Block& block) { return HWY_DYNAMIC_DISPATCH(pick_block)(block); }
-
-bool pick_packed(const Block& block, std::byte* scratch) {
-  return HWY_DYNAMIC_DISPATCH(pack_and_pick)(block, scratch);
-}
 
 }  // namespace jumar::ops
 #endif

@@ -73,7 +73,6 @@ bool by_strips(const Block& whole, const Loop<3>& planes) {
   std::atomic<bool> good = true;
   parallel_for(planes.count() * strips * parts, grain_for(2 * whole.rows / parts * width * size),
                [&](int64_t begin, int64_t end) {
-                 const Array scratch(DType::uint8, {whole.range.length * width * size + 4});
                  for (int64_t task = begin; task < end; ++task) {
                    const int64_t part = task % parts;
                    const int64_t left = task / parts % strips * width;
@@ -81,7 +80,7 @@ bool by_strips(const Block& whole, const Loop<3>& planes) {
                                      left, std::min(width, whole.columns - left)};
                    const Block block =
                        part_of(whole, planes.offsets_at(task / parts / strips), piece);
-                   if (!pick_packed(block, scratch.view().data)) good = false;
+                   if (!pick_packed(block)) good = false;
                  }
                });
   return good;

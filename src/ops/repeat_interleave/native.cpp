@@ -60,11 +60,15 @@ HWY_NOINLINE void splat_runs(Stretch s, const Count* counts, int64_t count_step)
   if (s.runs.longest() <= kLanes) {  // Then one test serves several runs.
     constexpr int64_t kAtOnce = 8;
     while (at + kAtOnce * kLanes < s.end) {
+      prefetch_lines(out + at, kPrefetchBytes / 2, kAtOnce * kBytes / 2);
+      prefetch(counts + entry * count_step, kPrefetchBytes / 2);
 #pragma GCC unroll 8
-      for (int64_t i = 0; i < kAtOnce; ++i, count = counts[++entry * count_step]) {
-        hn::StoreU(hn::Set(d, from[entry]), d, out + at);
+      for (int64_t i = 0; i < kAtOnce; ++i) {
+        hn::StoreU(hn::Set(d, from[entry + i]), d, out + at);
         at += count;
+        count = counts[(entry + i + 1) * count_step];
       }
+      entry += kAtOnce;
     }
   }
   for (const int64_t limit = s.end - kLanes; at + count <= limit;
