@@ -34,6 +34,29 @@ constexpr auto kKinds = [] {
   return kinds;
 }();
 
+/// Whether the hardware or the vendor's compiler orders two conflicting accesses.
+constexpr bool is_automatic(Pipe earlier, Pipe later, bool auto_sync) {
+  if (earlier == later) return later == Pipe::kScalar || (auto_sync && later == Pipe::kVector);
+  return auto_sync && (earlier == Pipe::kScalar || later == Pipe::kScalar) &&
+         info(earlier).auto_synced && info(later).auto_synced;
+}
+
+/// For each kind, a bit for each that it may race with.
+using Rivals = std::array<uint32_t, kKinds.size()>;
+
+consteval Rivals rivals_under(bool auto_sync) {
+  Rivals rivals{};
+  for (size_t own = 0; own < kKinds.size(); ++own) {
+    const auto [pipe, touch] = kKinds[own];
+    for (size_t i = 0; i < kKinds.size(); ++i) {
+      const bool in_order = kKinds[i].pipe == pipe && is_automatic(pipe, pipe, auto_sync);
+      if (conflict(touch, kKinds[i].touch) && !in_order) rivals[own] |= 1U << i;
+    }
+  }
+  return rivals;
+}
+constexpr Rivals kRivals[] = {rivals_under(false), rivals_under(true)};
+
 struct History {
   std::array<SpanMap, std::size(kKinds)> maps;
   uint32_t used = 0;  // a bit for each map that holds anything
@@ -42,6 +65,18 @@ struct History {
 /// A core's history of global memory may always have this many spans of each kind. Beyond that it
 /// starts afresh when it would outgrow the core's share of the tensors.
 constexpr size_t kMinSpanBudget = 1 << 14;
+
+/// The first part of the operand that was accessed in a later epoch than `ended`.
+std::optional<Span> first_overlap(const SpanMap& map, const Operand& operand, uint32_t ended) {
+  std::optional<Span> found;
+  // In local memory the pieces lie close, so one search mostly clears them all.
+  if (operand.gm == nullptr && !is_dense(operand) && !map.find(hull_of(operand), ended))
+    return found;
+  for_each_range(operand, [&](Range range) {
+    if (!found) found = map.find(range, ended);
+  });
+  return found;
+}
 
 std::string mend_for(Pipe earlier, Pipe later) {
   if (earlier == later) {
@@ -59,16 +94,7 @@ std::string mend_for(Pipe earlier, Pipe later) {
 
 class Races final : public Observer {
  public:
-  Races(const Core& core, CoreRaces& shared) : core_(core), shared_(shared) {
-    epoch_.fill(1);
-    for (size_t own = 0; own < kKinds.size(); ++own) {
-      const auto [pipe, touch] = kKinds[own];
-      for (size_t i = 0; i < kKinds.size(); ++i) {
-        const bool in_order = kKinds[i].pipe == pipe && is_automatic(pipe, pipe);
-        if (conflict(touch, kKinds[i].touch) && !in_order) rivals_[own] |= 1U << i;
-      }
-    }
-  }
+  Races(const Core& core, CoreRaces& shared) : core_(core), shared_(shared) { epoch_.fill(1); }
 
   void on_instruction(const Instruction& instruction) override {
     // All operands are checked before any is recorded: an instruction does not race with itself.
@@ -167,13 +193,6 @@ class Races final : public Observer {
 
   void order(Pipe earlier, Pipe later) { acquire(later, release(earlier)); }
 
-  /// Whether the hardware or the vendor's compiler orders two conflicting accesses.
-  bool is_automatic(Pipe earlier, Pipe later) const {
-    if (earlier == later) return later == Pipe::kScalar || (auto_sync_ && later == Pipe::kVector);
-    return auto_sync_ && (earlier == Pipe::kScalar || later == Pipe::kScalar) &&
-           info(earlier).auto_synced && info(later).auto_synced;
-  }
-
   size_t kind_of(const Instruction& instruction, const Operand& operand) const {
     if (operand.gm == nullptr || operand.use != Use::kUpdate || instruction.pipe == Pipe::kScalar) {
       return 2 * index(instruction.pipe) + (operand.writes() ? 1 : 0);
@@ -192,12 +211,10 @@ class Races final : public Observer {
       const Kind other = kKinds[i];
       const uint32_t ended = known_[index(pipe)][index(other.pipe)];
       if (history.maps[i].latest() <= ended) continue;
-      std::optional<Span> found;
-      for_each_range(operand, [&](Range range) {
-        if (!found) found = history.maps[i].find(range, ended);
-      });
+      const std::optional<Span> found = first_overlap(history.maps[i], operand, ended);
       if (!found) continue;
-      if (!is_automatic(other.pipe, pipe)) report_race(instruction, operand, *found, other);
+      if (!is_automatic(other.pipe, pipe, auto_sync_))
+        report_race(instruction, operand, *found, other);
       // After a finding too, so that one missing flag is one finding.
       order(other.pipe, pipe);
     }
@@ -357,9 +374,8 @@ class Races final : public Observer {
   const Core& core_;
   CoreRaces& shared_;
   const bool auto_sync_ = core_.grid.auto_sync;
+  const Rivals& rivals_ = kRivals[auto_sync_ ? 1 : 0];
 
-  std::array<uint32_t, kKinds.size()>
-      rivals_{};  // for each kind, a bit for each that it may race with
   PipeClock epoch_{};
   std::array<PipeClock, kPipes> known_{};
   std::vector<PipeClock> tokens_;

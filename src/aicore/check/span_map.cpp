@@ -8,12 +8,22 @@ namespace {
 constexpr size_t kMaxChunk = 64;
 
 /// The first of the items, which are not empty, that ends after `address`, or else the last. It has
-/// no branch, since scattered accesses would mispredict every other one.
+/// no branch, since scattered accesses would mispredict every other one, and it probes several
+/// items at once, so that their cache misses overlap.
 template <typename Item, typename End>
 size_t first_ending_after(const std::vector<Item>& items, uint64_t address, End end) {
+  constexpr size_t kParts = 4;
   size_t first = 0;
-  for (size_t count = items.size(); count > 1; count -= count / 2)
-    first += count / 2 & -size_t{end(items[first + count / 2 - 1]) <= address};
+  for (size_t count = items.size(); count > 1;) {
+    const size_t part = (count + kParts - 1) / kParts;
+    const size_t last = first + count - 1;
+    size_t passed = 0;
+#pragma GCC unroll 4
+    for (size_t i = 1; i < kParts; ++i)
+      passed += end(items[std::min(first + i * part - 1, last)]) <= address;
+    first = std::min(first + passed * part, last + 1 - part);
+    count = part;
+  }
   return first;
 }
 
@@ -21,13 +31,15 @@ size_t first_ending_after(const std::vector<Item>& items, uint64_t address, End 
 
 SpanMap::Position SpanMap::locate(uint64_t address) const {
   if (ends_.back() <= address) return {chunks_.size() - 1, chunks_.back().size()};
-  // A kernel mostly comes back to the same span, or goes on to the next.
+  // A kernel mostly comes back to the same span, or goes on to one of the next.
   Position& hint = hints_[((address >> 12) + (address >> 15)) % hints_.size()];
   if (hint.chunk < chunks_.size()) {
     const Chunk& near = chunks_[hint.chunk];
-    for (size_t i = hint.index; i < std::min(hint.index + 2, near.size()); ++i) {
-      if (near[i].range.begin <= address && address < near[i].range.end)
-        return hint = {hint.chunk, i};
+    const size_t end = std::min(hint.index + 3, near.size());
+    if (hint.index < end && near[hint.index].range.begin <= address) {
+      for (size_t i = hint.index; i < end; ++i) {
+        if (address < near[i].range.end) return hint = {hint.chunk, i};
+      }
     }
   }
   const size_t chunk = first_ending_after(ends_, address, std::identity());
