@@ -17,11 +17,13 @@ _CPU = torch.device("cpu")
 _HAS_NAMES = hasattr(Tensor, "has_names")
 
 # A device takes these with some arguments on the host.
-_MIXES_DEVICES = re.compile(r"copy_|_?(unsafe_)?index(_put(_impl)?_?)?|_ctc_loss(_backward)?")
+_MIXES_DEVICES = re.compile(
+    r"(_foreach_)?copy_|_?(unsafe_)?index(_put(_impl)?_?)?|_ctc_loss(_backward)?"
+)
 # The CPU has 16-bit kernels for these, but they round after each step or are very slow.
 _BETTER_IN_FLOAT = re.compile(
     r"(add|badd)?b?mm_?|add(mv|r)_?|.*conv(olution|_).*|.*_loss.*|binary_cross_entropy.*|(cum)?prod_?"
-    r"|native_\w+_norm_backward|grid_sampler_.d"
+    r"|native_\w+_norm_backward|grid_sampler_.d(_backward)?"
 )
 # A device takes these arguments as int32 too.
 _INDICES = re.compile(r"(?!.*embedding).*:(index|indices)|(nll|multi).*loss.*:target")

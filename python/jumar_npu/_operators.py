@@ -70,6 +70,15 @@ def _sorting_bits(on_host: Kernel) -> Kernel:
     return kernel
 
 
+def _in_any_integer(of_int64: Kernel) -> Kernel:
+    """A device's `one_hot` takes other integers too, and answers in their type."""
+    return lambda x, *args: of_int64(x if x.is_floating_point() else x.long(), *args).to(x.dtype)
+
+
+# Where PyTorch's own kernel needs a correction, to do as a device does.
+_CORRECTIONS = {"sort": _sorting_bits, "sort.stable": _sorting_bits, "one_hot": _in_any_integer}
+
+
 def _as_pytorch_has_it(name: str, key: DispatchKey) -> Kernel:
     return lambda *args, **kwargs: overload(name)._op_dk(key, *args, **kwargs)
 
@@ -101,12 +110,13 @@ def _route(name: str) -> None:
         _THROUGH_ACLNN.fullmatch(spelling) and has("PrivateUse1")
     ):
         return
+    corrected = _CORRECTIONS.get(spelling, lambda kernel: kernel)
     whole: Kernel | None = None  # Serves autograd too.
     if _RECURRENT.fullmatch(packet):
         whole = _through_cpu_tensors(name)
     elif has("CompositeImplicitAutograd") and not (has("CPU") and has("Autograd")):
         if has("PrivateUse1"):
-            whole = _as_pytorch_has_it(name, DispatchKey.CompositeImplicitAutograd)
+            whole = corrected(_as_pytorch_has_it(name, DispatchKey.CompositeImplicitAutograd))
     elif packet == "_pack_padded_sequence" and has("PrivateUse1"):  # One result stays on the host.
         register(
             name, "PrivateUse1", _as_pytorch_has_it(name, DispatchKey.CompositeExplicitAutograd)
@@ -116,9 +126,7 @@ def _route(name: str) -> None:
         and (has("CompositeExplicitAutograd") or has("CompositeExplicitAutogradNonFunctional"))
     ):
         if not _is_view(name):
-            kernel = _on_host(name)
-            is_sort = spelling in ("sort", "sort.stable")
-            register(name, "PrivateUse1", _sorting_bits(kernel) if is_sort else kernel)
+            register(name, "PrivateUse1", corrected(_on_host(name)))
         if has("AutogradPrivateUse1") and has("Autograd"):
             register(name, "AutogradPrivateUse1", _as_pytorch_has_it(name, DispatchKey.Autograd))
     if whole is not None:

@@ -172,6 +172,17 @@ def test_int32_sorts_through_a_float_view_and_a_computed_nan_stays_last():
     assert torch.tensor([-1.0, 4.0]).npu().sqrt().sort().indices.tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("dtype", [torch.int32, torch.int64])
+def test_one_hot_answers_in_the_type_of_its_indices(dtype):
+    assert_close(F.one_hot(IDS.to(dtype).npu(), 4).cpu(), torch.eye(4, dtype=dtype)[IDS])
+
+
+def test_lists_that_are_copied_may_mix_devices():
+    targets = [torch.zeros(4, 3).npu(), torch.zeros_like(IDS)]
+    torch._foreach_copy_(targets, [X.npu(), IDS])
+    assert_close([each.cpu() for each in targets], [X, IDS])
+
+
 def test_a_dtype_cast_takes_pytorchs_dtypes_and_names_the_vendors():
     assert_close(torch_npu.npu_dtype_cast(X.npu(), torch.half).cpu(), X.half())
     with pytest.raises(RuntimeError, match="vendor's dtype"):
@@ -185,10 +196,17 @@ def test_a_quantized_tensor_is_refused_by_name():
 
 
 def test_half_is_sampled_and_its_norms_are_differentiated_in_float():
+    def sampled_and_gradient(image, grid):
+        sampled = F.grid_sample(image, grid.requires_grad_(), align_corners=False)
+        sampled.sum().backward()
+        return [each.detach().cpu().half() for each in (sampled, grid.grad)]
+
     image, grid = IMAGE.half(), values(2, 5, 5, 2).half()
-    sampled = F.grid_sample(image.npu(), grid.npu(), align_corners=False).cpu()
-    assert torch.equal(
-        sampled, F.grid_sample(image.float(), grid.float(), align_corners=False).half()
+    assert_close(
+        sampled_and_gradient(image.npu(), grid.npu()),
+        sampled_and_gradient(image.float(), grid.float()),
+        rtol=0,
+        atol=0,
     )
 
     def weights_gradient(x):
