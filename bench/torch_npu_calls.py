@@ -18,7 +18,7 @@ import torch.distributed as dist
 import transformers
 
 MODEL = "distilbert/distilbert-base-uncased"
-STEPS, BATCH, LENGTH, ADDS = 4, 8, 64, 2000
+STEPS, BATCH, LENGTH, ADDS, TURNS = 4, 8, 64, 2000, 31
 
 
 def microseconds_an_add(device: str) -> float:
@@ -29,7 +29,7 @@ def microseconds_an_add(device: str) -> float:
             y = x + x
         y.cpu()
 
-    return min(timeit.repeat(adds, number=1, repeat=9)) / ADDS * 1e6
+    return min(timeit.repeat(adds, number=1, repeat=3)) / ADDS * 1e6
 
 
 def train(label: str, model: Any, batch: dict[str, Any]) -> None:
@@ -68,8 +68,10 @@ def main() -> None:
         train(f"rank {rank}", shared, {k: v.chunk(ranks)[rank].to("npu") for k, v in batch.items()})
         dist.destroy_process_group()
         return
+    turns = [(microseconds_an_add("npu"), microseconds_an_add("cpu")) for _ in range(TURNS)]
+    npu, cpu = sorted(turns, key=lambda turn: turn[0] / turn[1])[TURNS // 2]
+    print(f"A small add: {npu:.1f} us on npu, {npu / cpu:.1f} times the CPU's")
     for device in "npu", "cpu":
-        print(f"A small add on {device}: {microseconds_an_add(device):.1f} us")
         train(device, copy.deepcopy(model).to(device), {k: v.to(device) for k, v in batch.items()})
 
 

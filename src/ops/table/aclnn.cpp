@@ -11,7 +11,10 @@ namespace {
 /// A C call, less its tensors: an executor may be given new addresses for those.
 class Request {
  public:
-  explicit Request(const Operator& op) : op_(&op), values_(op.parameters.size()) {}
+  explicit Request(const Operator& op) : op_(&op), values_(op.parameters.size()) {
+    operands_.reserve(values_.size() + 1);
+    places_.reserve(values_.size() + 1);
+  }
 
   std::span<const runtime::Operand> operands() const { return operands_; }
 
@@ -117,7 +120,8 @@ aclnnStatus aclnn_first_phase(const char* function, std::string_view op,
     for (const AclnnArgument& argument : arguments) {
       std::visit([&](auto value) { request.add(argument.name, value); }, argument.value);
     }
-    runtime::prepare(second, request.operands(), request, workspace_size, executor);
+    const auto operands = request.operands();  // They stay where they are when it moves.
+    runtime::prepare(second, operands, std::move(request), workspace_size, executor);
   });
 }
 
