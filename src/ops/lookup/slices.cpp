@@ -18,7 +18,7 @@ struct ShortRow {
 
   HWY_INLINE void fetch(const std::byte* origin, uint64_t offset) const {
     for (int64_t i = 0; i < kPiece; i += kCacheLine) prefetch(origin, offset + i);
-    if constexpr (kExact || kPiece < 16) return;
+    if constexpr (kExact || kPiece < 8) return;
     for (int64_t i = 1; i < kPiece; i += kCacheLine) prefetch(origin, offset + bytes - i);
   }
   HWY_INLINE void copy(const std::byte* from, std::byte* to) const {
@@ -43,7 +43,7 @@ struct LongRow {
 template <typename Index, typename Row>
 HWY_NOINLINE bool copy_rows(const Block& b, const Row row) {
   // Half the usual distance, since the output takes its share of the loads in flight.
-  const int64_t ahead = ceil_div(kPrefetchBytes / 2, std::max(row.bytes, kCacheLine));
+  const int64_t ahead = ceil_div(kPrefetchBytes / 2, std::max(row.bytes, kCacheLine / 2));
   const int64_t stride = b.stride * b.element_size;
   const Steps down{b.down.origin * b.element_size, b.down.index, b.down.out * b.element_size};
   const IndexRange range = b.range;
