@@ -156,6 +156,11 @@ HWY_INLINE hn::Vec<D> widen_lanes(hn::Vec<hn::Rebind<Lane<T>, D>> v) {
 }
 
 template <typename T>
+HWY_INLINE hn::Vec<WideTag<T>> load_wide(const T* from) {
+  return widen_lanes<T>(load_lanes(from));
+}
+
+template <typename T>
 HWY_INLINE hn::Vec<NarrowTag<T>> narrow_lanes(hn::Vec<WideTag<T>> v) {
   if constexpr (std::is_same_v<T, Half>) {
     return hn::BitCast(NarrowTag<T>(), hn::DemoteTo(hn::Rebind<hwy::float16_t, WideTag<T>>(), v));

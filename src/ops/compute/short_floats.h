@@ -18,14 +18,14 @@ struct ShortFloats {
 
   template <typename T>
   static void load(const T* from, float* to) {
-    hn::StoreU(widen_lanes<T>(load_lanes(from)), WideTag<T>(), to);
+    hn::StoreU(load_wide(from), WideTag<T>(), to);
   }
   /// From element `first` of an array of floats, or else of `T`.
   template <typename T>
   static void load(const void* from, bool of_floats, int64_t first, float* to) {
     const WideTag<T> d;
     hn::StoreU(of_floats ? hn::LoadU(d, static_cast<const float*>(from) + first)
-                         : widen_lanes<T>(load_lanes(static_cast<const T*>(from) + first)),
+                         : load_wide(static_cast<const T*>(from) + first),
                d, to);
   }
   template <typename T>

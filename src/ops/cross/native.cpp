@@ -77,11 +77,6 @@ HWY_INLINE V determinant_lanes(V p, V q, V r, V s) {
 }
 
 template <typename T>
-HWY_INLINE hn::Vec<WideTag<T>> load_wide(const T* from) {
-  return widen_lanes<T>(load_lanes(from));
-}
-
-template <typename T>
 HWY_INLINE void store_wide(hn::Vec<WideTag<T>> v, T* to, bool stream) {
   store(narrow_lanes<T>(v), NarrowTag<T>(), reinterpret_cast<Lane<T>*>(to), stream);
 }

@@ -17,7 +17,7 @@ struct ShortRow {
   int64_t bytes;
 
   HWY_INLINE void fetch(const std::byte* origin, uint64_t offset) const {
-    for (int64_t i = 0; i < kPiece; i += kCacheLine) prefetch(origin, offset + i);
+    prefetch_lines(origin, offset, kPiece);
     if constexpr (kExact || kPiece < 8) return;
     for (int64_t i = 1; i < kPiece; i += kCacheLine) prefetch(origin, offset + bytes - i);
   }
