@@ -10,9 +10,6 @@ Caches& caches() {
   // Not sysconf, which on AMD adds up slices of L3 that one core cannot use.
   static Caches sizes = [] {
     Caches found;
-#ifdef __x86_64__
-    found.quick_copies = __builtin_cpu_supports("avx512f");
-#endif
     for (int index = 2;; ++index) {
       std::ifstream file(fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/size", index));
       int64_t kibibytes = 0;

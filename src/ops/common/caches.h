@@ -19,8 +19,6 @@ inline constexpr int64_t kPrefetchBytes = 8 << 10;
 struct Caches {
   int64_t level2 = 1 << 20;
   int64_t last_level = 32 << 20;
-  /// Whether memcpy fills lines without reading them. CPUs with AVX-512 are taken to do so.
-  bool quick_copies = false;
 };
 Caches& caches();
 

@@ -11,15 +11,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
 
-/// Which rows are stored past the caches.
-enum class Streamed : uint8_t { kNone, kOdd, kAll };
-
-/// A little beyond the size of the cache, the even rows fit it, and both ways to memory work at
-/// once. That pays only where copies into the cache are slow.
-Streamed streamed_rows(int64_t footprint, int64_t row_bytes) {
-  if (should_stream_rows(footprint, row_bytes)) return Streamed::kAll;
-  const bool spills = footprint > caches().last_level && row_bytes >= kShortestStreamedRow;
-  return spills && !caches().quick_copies ? Streamed::kOdd : Streamed::kNone;
+/// How many eighths of the rows are stored past the caches. Around the size of the cache that is
+/// the part which does not fit: the rest then stays, and both ways to memory work at once.
+int64_t streamed_eighths(int64_t footprint, int64_t row_bytes) {
+  if (should_stream_rows(footprint, row_bytes)) return 8;
+  const int64_t excess = footprint - caches().last_level * 3 / 4;
+  return excess > 0 && row_bytes >= kShortestStreamedRow ? 8 * excess / footprint : 0;
 }
 
 /// The output rows [begin, end) along one axis of runs. Sizes are in bytes.
@@ -30,18 +27,20 @@ struct Stretch {
   int64_t begin, end;
   int64_t pitch;
   int64_t width;
-  Streamed streamed = Streamed::kNone;
+  int64_t streamed = 0;  ///< In eighths.
 };
 
 /// Rows of any width, one copy at a time.
 HWY_NOINLINE void repeat_rows(const Stretch s) {
   if (s.begin >= s.end) return;
   auto [entry, left] = s.runs.locate(s.begin);
+  // Streamed and cached rows alternate in groups of about 64 KB. Short stretches are far slower.
+  const int group = std::bit_width(static_cast<uint64_t>((32 << 10) / s.width));
   for (int64_t row = s.begin; row < s.end; ++row, --left) {
     while (left == 0) left = s.runs.count(++entry);
     const std::byte* from = s.from + entry * s.pitch;
     std::byte* to = s.to + row * s.pitch;
-    copy_row(from, to, s.width, s.streamed >= (row % 2 != 0 ? Streamed::kOdd : Streamed::kAll));
+    copy_row(from, to, s.width, s.streamed != 0 && ((row >> group) * s.streamed & 7) < s.streamed);
   }
 }
 
@@ -165,14 +164,14 @@ void repeat_stretch(const Stretch& s) {
 void repeat_piece(const Tensor& self, const Runs& runs, const Tensor& out, const Piece& piece) {
   const int64_t pitch = self.shape[2] * self.element_size();
   const int64_t total = runs.total();
-  const Streamed streamed = streamed_rows(self.bytes() + out.bytes(), piece.width);
+  const int64_t streamed = streamed_eighths(self.bytes() + out.bytes(), piece.width);
   for (int64_t outer = piece.top / total; outer * total < piece.bottom; ++outer) {
     repeat_stretch({runs, self.data + outer * runs.length() * pitch + piece.left,
                     out.data + outer * total * pitch + piece.left,
                     std::max<int64_t>(piece.top - outer * total, 0),
                     std::min(piece.bottom - outer * total, total), pitch, piece.width, streamed});
   }
-  if (streamed != Streamed::kNone) hwy::FlushStream();
+  if (streamed != 0) hwy::FlushStream();
 }
 
 }  // namespace jumar::ops::HWY_NAMESPACE
