@@ -105,9 +105,11 @@ TEST(Native, GatherElementsFromWideTables) {
 /// Around the longest axis whose offsets into a packed strip fit 16 bits.
 TEST(Native, GatherElementsFromTallTables) {
   Draw draw(0);
-  for (const int64_t length : {4099, 16384, 16385}) {
-    const Tensor self = draw.bytes(float16, {length, 70}, true);
-    check_gather_elements(draw, self, 0, draw.indices({1100, 70}, -length, length - 1, true));
+  for (const DType dtype : {uint8, float16}) {
+    for (const int64_t length : {4099, 16384, 16385, 40000}) {
+      const Tensor self = draw.bytes(dtype, {length, 70}, true);
+      check_gather_elements(draw, self, 0, draw.indices({2600, 70}, -length, length - 1, true));
+    }
   }
 }
 
@@ -144,6 +146,17 @@ TEST(Native, GatherV2) {
       run_native(plan_gather_v2(self, axis, index, out,
                                 {.batch_dims = batch, .negative_indices = negative}));
     });
+  });
+}
+
+/// Enough rows for an `Outlet` to empty its buffer many times, at every place in a cache line.
+TEST(Native, GatherOfManyShortRows) {
+  for_each_case(40, [](Draw& draw, int64_t) {
+    const Shape shape{draw.number(50, 900), draw.number(2, 130)};
+    const Tensor self = draw.bytes(any_size(draw), shape, true);
+    const Tensor index = draw.indices({shape[0], 1}, 0, shape[0] - 1, true);
+    check_gather_elements(draw, self, 0, index.expand(shape));
+    check_gather_elements(draw, self, 1, draw.indices(shape, 0, shape[1] - 1, true));
   });
 }
 

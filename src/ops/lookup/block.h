@@ -1,6 +1,7 @@
 // The inner kernels of a lookup. Each returns false at an index that is out of range.
 #pragma once
 
+#include "ops/common/caches.h"
 #include "ops/common/contract.h"
 
 namespace jumar::ops {
@@ -31,6 +32,12 @@ struct Block {
   /// And every row picks from the same dense columns.
   bool has_dense_columns() const {
     return has_dense_rows() && across.origin == 1 && down.origin == 0;
+  }
+  /// Whether dense rows are better streamed through an `Outlet`. For single elements that
+  /// pays only from twice the size, and for a small block never.
+  bool suits_staging() const {
+    return should_stream(has_slices() ? footprint : footprint / 2) && down.out == columns &&
+           rows * columns * element_size >= caches().level2 / 64;
   }
 };
 

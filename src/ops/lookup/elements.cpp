@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "ops/lookup/elements.cpp"
 #include <hwy/foreach_target.h>
 
+#include "ops/common/outlet-inl.h"
 #include "ops/lookup/positions-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,10 +18,10 @@ struct Row {
   const Index* index;
   T* out;
 
-  HWY_INLINE Row(const Block& b, int64_t row)
+  HWY_INLINE Row(const Block& b, int64_t row, T* out)
       : origin(reinterpret_cast<const T*>(b.origin) + row * b.down.origin),
         index(reinterpret_cast<const Index*>(b.index) + row * b.down.index),
-        out(reinterpret_cast<T*>(b.out) + row * b.down.out) {}
+        out(out) {}
 
   /// Any strides and any indices, from column `first` on.
   HWY_INLINE bool pick_rest(const Block& b, int64_t first) const {
@@ -42,7 +43,8 @@ HWY_INLINE int64_t lead(const Block& b, int64_t down, int64_t size) {
 template <typename T, typename Index>
 HWY_NOINLINE bool pick_strided(const Block b) {
   for (int64_t row = 0; row < b.rows; ++row) {
-    if (!Row<T, Index>(b, row).pick_rest(b, 0)) return false;
+    if (!Row<T, Index>(b, row, reinterpret_cast<T*>(b.out) + row * b.down.out).pick_rest(b, 0))
+      return false;
   }
   return true;
 }
@@ -78,9 +80,16 @@ HWY_NOINLINE bool pick_in_rows(const Block b) {
   const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
   const int64_t out_lead = lead(b, b.down.out, sizeof(T));
   int64_t fetch = fetching.lead;
-  for (int64_t i = 0; i < b.rows; ++i) {
-    const Row<T, Index> row(b, i);
-    if (kSource != Source::kColumns) fetch = fetching.lead;
+  Outlet out(b.out, b.columns * sizeof(T), b.suits_staging());
+  for (int64_t i = 0; i < b.rows; ++i, out.advance(b.down.out * sizeof(T))) {
+    const Row<T, Index> row(b, i, out.next<T>());
+    if constexpr (kSource == Source::kColumns) {
+      // In a strip no next row starts in the line where this one ends.
+      prefetch(row.index + b.columns - 1, index_lead);
+      prefetch(row.out + b.columns - 1, out_lead);
+    } else {
+      fetch = fetching.lead;
+    }
     int64_t k = 0;
     for (; k + kUnroll <= b.columns; k += kUnroll, fetch += fetching.step) {
       prefetch(row.origin, fetch);
@@ -153,8 +162,9 @@ HWY_NOINLINE bool pick_by_permutes(const Block b) {
   const Fetching fetching(b);
   const int64_t step = fetching.step * (kLanes / kUnroll);
   const int64_t index_lead = 2 * lead(b, b.down.index, sizeof(Index));
-  for (int64_t i = 0; i < b.rows; ++i) {
-    const Row<T, Index> row(b, i);
+  Outlet out(b.out, b.columns * sizeof(T), b.suits_staging());
+  for (int64_t i = 0; i < b.rows; ++i, out.advance(b.down.out * sizeof(T))) {
+    const Row<T, Index> row(b, i, out.next<T>());
     int64_t fetch = fetching.lead;
     for (int64_t first = 0; first < b.columns; first += kAtOnce * kLanes) {
       const auto column = [&](int v) { return std::min(first + v * kLanes, b.columns - kLanes); };
@@ -185,9 +195,10 @@ HWY_NOINLINE bool pick_sparsely(const Block b) {
   constexpr int64_t kPicksAhead = 64;
   const auto length = static_cast<uint64_t>(b.range.length);
   const int64_t ahead = ceil_div(kPicksAhead, b.columns);
-  for (int64_t i = 0; i < b.rows; ++i) {
-    const Row<T, Index> row(b, i);
-    const Row<T, Index> later(b, std::min(i + ahead, b.rows - 1));
+  Outlet out(b.out, b.columns * sizeof(T), b.suits_staging());
+  for (int64_t i = 0; i < b.rows; ++i, out.advance(b.down.out * sizeof(T))) {
+    const Row<T, Index> row(b, i, out.next<T>());
+    const Row<T, Index> later(b, std::min(i + ahead, b.rows - 1), nullptr);
     int64_t k = 0;
 #pragma GCC unroll 4
     for (; k < b.columns; ++k) {

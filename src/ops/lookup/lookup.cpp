@@ -46,11 +46,13 @@ bool by_rows(const Block& whole, const Loop<3>& rows) {
 }
 
 /// Along any axis but the last, each element comes from another cache line of the source. That is
-/// cheap only if the lines are near, so a large source is taken a strip of columns at a time.
+/// cheap only if the lines are near, so a large source is taken a strip of columns at a time,
+/// as long as each thread has room for one in some cache.
 bool suits_strips(const Block& whole) {
   const int64_t per_line = kCacheLine / whole.element_size;
+  const int64_t room = std::max(caches().level2, caches().last_level / thread_count());
   return whole.has_dense_columns() && whole.columns >= per_line &&
-         whole.range.length * kCacheLine <= caches().level2 &&
+         whole.range.length * kCacheLine <= room &&
          whole.rows * per_line >= 2 * whole.range.length && whole.rows >= 8;
 }
 

@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "ops/lookup/slices.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/common/simd-inl.h"
+#include "ops/common/outlet-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
@@ -41,7 +41,7 @@ struct LongRow {
 };
 
 template <typename Index, typename Row>
-HWY_NOINLINE bool copy_rows(const Block& b, const Row row) {
+HWY_NOINLINE bool copy_rows(const Block& b, const Row row, bool staged) {
   // Half the usual distance, since the output takes its share of the loads in flight.
   const int64_t ahead = ceil_div(kPrefetchBytes / 2, std::max(row.bytes, kCacheLine / 2));
   const int64_t stride = b.stride * b.element_size;
@@ -49,15 +49,22 @@ HWY_NOINLINE bool copy_rows(const Block& b, const Row row) {
   const IndexRange range = b.range;
   const auto* index = reinterpret_cast<const Index*>(b.index);
   const std::byte* origin = b.origin;
-  std::byte* out = b.out;
-  for (int64_t i = 0, rows = b.rows; i < rows; ++i) {
-    // Unchecked: a bad or negative index only wastes the prefetch.
-    if (i + ahead < rows)
-      row.fetch(origin, static_cast<uint64_t>(index[(i + ahead) * down.index]) * stride +
-                            (i + ahead) * down.origin);
-    int64_t choice = index[i * down.index];
-    if (!resolve(choice, range)) return false;
-    row.copy(origin + i * down.origin + choice * stride, out + i * down.out);
+  const int64_t batch = ceil_div(4096, row.bytes);
+  Outlet out(b.out, batch * row.bytes, staged);
+  for (int64_t i = 0, rows = b.rows; i < rows;) {
+    const int64_t lead = i + ahead < rows ? ahead : 0;
+    const int64_t count = std::min(batch, rows - lead - i);
+    const std::byte* later = origin + lead * down.origin;
+    std::byte* to = out.next();
+    for (const int64_t end = i + count; i < end; ++i, to += down.out) {
+      // Unchecked: a bad or negative index only wastes the prefetch.
+      row.fetch(later,
+                static_cast<uint64_t>(index[(i + lead) * down.index]) * stride + i * down.origin);
+      int64_t choice = index[i * down.index];
+      if (!resolve(choice, range)) return false;
+      row.copy(origin + i * down.origin + choice * stride, to);
+    }
+    out.advance(count * down.out);
   }
   return true;
 }
@@ -67,11 +74,11 @@ bool copy_by_length(const Block& b) {
   const int64_t bytes = b.columns * b.element_size;
   if constexpr (kPiece <= 256) {
     if (bytes >= 2 * kPiece || bytes < kPiece) return copy_by_length<Index, 2 * kPiece>(b);
-    return bytes == kPiece ? copy_rows<Index>(b, ShortRow<kPiece, true>{bytes})
-                           : copy_rows<Index>(b, ShortRow<kPiece, false>{bytes});
+    return bytes == kPiece ? copy_rows<Index>(b, ShortRow<kPiece, true>{bytes}, b.suits_staging())
+                           : copy_rows<Index>(b, ShortRow<kPiece, false>{bytes}, b.suits_staging());
   } else {
     const bool stream = should_stream_rows(b.footprint, bytes);
-    const bool good = copy_rows<Index>(b, LongRow{bytes, stream});
+    const bool good = copy_rows<Index>(b, LongRow{bytes, stream}, false);
     if (stream) hwy::FlushStream();
     return good;
   }

@@ -117,18 +117,26 @@ HWY_NOINLINE void look_up_in_place(const T* table, T* picks, int64_t count) {
   }
 }
 
-template <typename T, typename Index>
+/// The strands have lanes of `T`, which may be wider than an `Element`.
+template <typename Element, typename T, typename Index>
 HWY_NOINLINE bool pick_in_strands(const Block b) {
   const hn::ScalableTag<T> d;
-  const int64_t ahead = ceil_div(kPrefetchBytes / 2, b.columns * sizeof(T));
+  const hn::Rebind<Element, decltype(d)> narrow;
+  constexpr bool kWidens = sizeof(Element) < sizeof(T);
+  const int64_t ahead = ceil_div(kPrefetchBytes / 2, b.columns * sizeof(Element));
   const auto fetching = [ahead]<typename U>(U* at, int64_t down) HWY_ATTR {
     prefetch_bytes(at, ahead * down * sizeof(U), Strands<T>::kLanes * sizeof(U));
     return at;
   };
   Strands<T> source(b.range.length, b.columns);
-  const T* origin = reinterpret_cast<const T*>(b.origin);
+  const auto* origin = reinterpret_cast<const Element*>(b.origin);
   source.fill(b.range.length, [&](int64_t row, int64_t column) HWY_ATTR {
-    return hn::LoadU(d, fetching(origin + row * b.stride + column, b.stride));
+    const auto v = hn::LoadU(narrow, fetching(origin + row * b.stride + column, b.stride));
+    if constexpr (kWidens) {
+      return hn::PromoteTo(d, v);
+    } else {
+      return v;
+    }
   });
   // Enough rows at a time for a strand's way into L1 to pay.
   const int64_t height = ceil_div(b.rows, ceil_div(b.rows, std::max<int64_t>(b.range.length, 128)));
@@ -136,7 +144,7 @@ HWY_NOINLINE bool pick_in_strands(const Block b) {
   for (int64_t top = 0; top < b.rows; top += height) {
     const int64_t rows = std::min(height, b.rows - top);
     const Index* index = reinterpret_cast<const Index*>(b.index) + top * b.down.index;
-    T* out = reinterpret_cast<T*>(b.out) + top * b.down.out;
+    Element* out = reinterpret_cast<Element*>(b.out) + top * b.down.out;
     PositionLoader<T> positions(b.range);
     picks.fill(rows, [&](int64_t row, int64_t column) HWY_ATTR {
       const Index* at = fetching(index + row * b.down.index + column, b.down.index);
@@ -146,31 +154,37 @@ HWY_NOINLINE bool pick_in_strands(const Block b) {
     for (int64_t strand = 0; strand < picks.count(); ++strand)
       look_up_in_place(source[strand], picks[strand], Strands<T>::length_for(rows));
     picks.drain(rows, [&](int64_t row, int64_t column, auto v) HWY_ATTR {
-      hn::StoreU(v, d, fetching(out + row * b.down.out + column, b.down.out));
+      Element* at = fetching(out + row * b.down.out + column, b.down.out);
+      if constexpr (kWidens) {
+        hn::StoreU(hn::TruncateTo(narrow, v), narrow, at);
+      } else {
+        hn::StoreU(v, d, at);
+      }
     });
   }
   return true;
 }
 
-/// The offsets into a strand take the place of its elements, so they must fit those.
-template <typename T>
+/// The offsets into a strand take the place of its elements, so they must fit its lanes.
+template <typename Element, typename T>
 bool suits_strands(const Block& b) {
-  return b.element_size == sizeof(T) && b.columns >= Strands<T>::kLanes &&
+  return b.element_size == sizeof(Element) && b.columns >= Strands<T>::kLanes &&
          Strands<T>::length_for(b.range.length) - 1 <= std::numeric_limits<T>::max();
 }
 
-template <typename T>
-bool pick_in_strands(const Block& b, T /*element*/) {
+template <typename Element, typename T>
+bool pick_by_index(const Block& b) {
   return visit_index(b.index_type,
-                     [&]<typename Index>(Index) { return pick_in_strands<T, Index>(b); });
+                     [&]<typename Index>(Index) { return pick_in_strands<Element, T, Index>(b); });
 }
 
 #endif
 
 bool pack_and_pick(const Block& block) {
 #if JUMAR_VECTORS
-  if (suits_strands<uint16_t>(block)) return pick_in_strands(block, uint16_t{});
-  if (suits_strands<uint32_t>(block)) return pick_in_strands(block, uint32_t{});
+  if (suits_strands<uint8_t, uint16_t>(block)) return pick_by_index<uint8_t, uint16_t>(block);
+  if (suits_strands<uint16_t, uint16_t>(block)) return pick_by_index<uint16_t, uint16_t>(block);
+  if (suits_strands<uint32_t, uint32_t>(block)) return pick_by_index<uint32_t, uint32_t>(block);
 #endif
   const int64_t pitch = block.stride * block.element_size;
   const int64_t bytes = block.columns * block.element_size;
