@@ -97,6 +97,7 @@ bench: build/venv/has-bench
 	cmake --build build/release --target tiny_call
 	build/release/bin/tiny_call
 	$(WITH_SDK) python bench/compare.py $(if $(AGAINST),--against "$(AGAINST)",--chart build/speed.svg)
+	$(WITH_SDK) python bench/scaling.py
 	$(WITH_SDK) python bench/everyday.py
 	$(WITH_SDK) python bench/cube.py
 	$(WITH_SDK) PATH="$(CURDIR)/build/sdk/bin:$$PATH" python bench/language_model.py

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,13 @@ class Workload:
     @property
     def name(self) -> str:
         return f"{self.family}: {self.title}"
+
+    def times(self, factor: int) -> Workload:
+        """With a longer first axis. If the operator indexes that axis, there are more indices."""
+        grown = int(self.family == "cross" and self.axis == 0)
+        shape = tuple(size * factor if i == grown else size for i, size in enumerate(self.shape))
+        indexed = self.axis == 0 and self.family != "repeat"
+        return replace(self, shape=shape, length=self.length * (factor if indexed else 1))
 
 
 WORKLOADS = [
@@ -84,8 +91,8 @@ def aligned(shape: Shape, dtype: Any) -> np.ndarray:
     return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
 
 
-def make(work: Workload) -> Case:
-    """The same arrays in every process."""
+def make(work: Workload, blank: bool = False) -> Case:
+    """The same arrays in every process. If `blank`, the values are left unwritten."""
     rng = np.random.default_rng(0)
     shape, axis = work.shape, work.axis
 
@@ -94,8 +101,9 @@ def make(work: Workload) -> Case:
         top = 8 if work.family in ("cross", "gradient") else 2000
         pattern = rng.integers(-top, top + 1, 65521).astype(work.dtype)
         array = aligned((*shape[:-1], shape[-1] * work.step), work.dtype)
-        for part in np.split(array.ravel(), range(pattern.size, array.size, pattern.size)):
-            part[:] = pattern[: part.size]
+        flat = array.ravel()
+        for start in range(0, 0 if blank else flat.size, pattern.size):
+            flat[start : start + pattern.size] = pattern[: flat.size - start]
         return array[..., :: work.step]
 
     def words(vocabulary: int, count: int) -> np.ndarray:
