@@ -21,6 +21,12 @@ inline constexpr int64_t kMaxMarkedBytes = 256 << 20;
 /// Marks the words that these bytes lie in, unless the checks are basic. `begin` is on a word.
 void mark_unwritten(std::byte* begin, int64_t bytes);
 
+/// Whether this byte has the value that the mark gives it.
+inline bool may_be_unwritten(uintptr_t address) {
+  return *reinterpret_cast<const uint8_t*>(address) ==
+         static_cast<uint8_t>(kUnwrittenWord >> address % 4 * 8);
+}
+
 /// The first unwritten bytes of `range`, which lies in `block`; empty if there are none.
 ByteRange find_unwritten(ByteRange range, const Allocation& block, uint32_t element_bytes);
 

@@ -28,12 +28,12 @@ uint64_t bytes_in(uint64_t line, Range range) {
 
 }  // namespace
 
-ScalarCache::Line& ScalarCache::slot(uint64_t address) {
+inline ScalarCache::Line& ScalarCache::slot(uint64_t address) {
   if (!lines_) lines_ = std::make_unique<std::array<Line, kLines>>();
   return (*lines_)[address / kCacheLineBytes % kLines];
 }
 
-ScalarCache::Line& ScalarCache::fetch(uint64_t address, Fill now) {
+inline ScalarCache::Line& ScalarCache::fetch(uint64_t address, Fill now) {
   Line& line = slot(address);
   if (const uint64_t start = address - address % kCacheLineBytes; line.address != start) {
     line.address = start;
@@ -70,7 +70,7 @@ std::optional<ScalarCache::Stale> ScalarCache::store(Range range, Fill now) {
   const bool outdated = (std::exchange(line.outdated, 0) & others) != 0;
   const bool bypassed =
       std::exchange(line.bypasses, bypasses_) != bypasses_ && differs(line, others);
-  forget(range);
+  line.compared &= others;
   if (dirty_.size() > kMaxDirtySpans) dirty_.clear();
   dirty_.assign({range, now.generation + 1, now.site});
   if (!outdated && !bypassed) return std::nullopt;

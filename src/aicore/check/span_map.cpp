@@ -105,6 +105,11 @@ void SpanMap::assign(const Span& span) {
   };
   Position at{};
   if (!chunks_.empty()) {
+    if (Span& last = chunks_.back().back();
+        last.range.end == span.range.begin && same_access(last)) {
+      ends_.back() = last.range.end = span.range.end;
+      return;
+    }
     at = locate(span.range.begin);
     Chunk& chunk = chunks_[at.chunk];
     if (at.index < chunk.size() && chunk[at.index].range.begin < span.range.end) {

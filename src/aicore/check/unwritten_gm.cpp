@@ -43,6 +43,8 @@ bool is_same_allocation(const Core& core, const GmView& a, const GmView& b) {
 void UnwrittenGm::consume(const Core& core, const Instruction& instruction, const Operand& gm) {
   const bool scalar = instruction.pipe == Pipe::kScalar;
   if (scalar && instruction.flow != Flow::kConsume && gm.use != Use::kUpdate) return;
+  // An element counts only if all of it is unwritten, so mostly one byte settles it.
+  if (scalar && gm.lanes.width == 1 && !runtime::may_be_unwritten(gm.start())) return;
   // A length in whole blocks may take in bytes that nobody means to use.
   const bool exact = scalar || instruction.name == std::string_view("DataCopyPad");
   std::optional<Range> first;

@@ -272,8 +272,4 @@ Token take_queue_flag(Core& core, Pipe from, Pipe to, Loc loc);
 /// Reports the flags that a kernel ends with, set or awaited.
 void check_flags_at_exit(Core& core);
 
-// polling.cpp
-/// Follows a core's accesses to global memory: for the watchdog, and to let others run if it polls.
-void watch_progress(Core& core, Pipe pipe, const Operand& operand, Range range, Loc loc);
-
 }  // namespace jumar::aicore

@@ -9,6 +9,7 @@
 #include "aicore/machine/grid.h"
 #include "aicore/machine/raw.h"
 #include "aicore/machine/stray.h"
+#include "aicore/sync/polling.h"
 #include "runtime/unwritten.h"
 
 namespace jumar::aicore {
@@ -322,7 +323,7 @@ uint8_t* issue(const Instruction& instruction) {
     const Range hull = hull_of(operand);
     check_operand(core, instruction.name, operand, hull, instruction.loc);
     if (operand.gm != nullptr && !core.reach)
-      watch_progress(core, instruction.pipe, operand, hull, instruction.loc);
+      watch_progress(core, instruction.pipe, *operand.gm, operand.writes(), hull, instruction.loc);
   }
   if (instruction.pipe == Pipe::kVector && instruction.operands.size() > 1) {
     check_overlaps(core, instruction);

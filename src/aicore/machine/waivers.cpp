@@ -34,26 +34,4 @@ void issue_element(Core& core, const char* name, const Operand& element, Flow fl
   *place = {view.begin, view.end, view.buffer, limit, waiver.undefined};
 }
 
-void issue_global_element(Core& core, const char* name, const Operand& element, Flow flow,
-                          Loc loc) {
-  const GmView& view = *element.gm;
-  const Range range{view.address, view.address + element.lane_bits / 8};
-  const auto holds_it = [&](const runtime::Allocation& block) {
-    const auto base = reinterpret_cast<uintptr_t>(block.base);
-    const Range whole{base, base + block.size};
-    return whole.holds({view.origin, view.origin + 1}) && whole.holds(range) && !range.empty() &&
-           block.on_device() && !block.freed;
-  };
-  const Instruction instruction{name, loc, Pipe::kScalar, flow, {&element, 1}};
-  if (has_business(core) || std::ranges::none_of(core.allocations, holds_it)) {
-    issue(instruction);
-    return;
-  }
-  ++core.instructions;
-  core.reach.reset();
-  core.polling.looked = true;
-  watch_progress(core, Pipe::kScalar, element, range, loc);
-  if (!core.observers.empty()) announce(core, instruction);
-}
-
 }  // namespace jumar::aicore

@@ -7,15 +7,12 @@
 #include <cstring>
 
 #include "aicore/machine/core.h"
+#include "aicore/sync/polling.h"
 
 namespace jumar::aicore {
 
 /// Issues a scalar access to local memory the long way, and may then ask for a waiver.
 void issue_element(Core& core, const char* name, const Operand& element, Flow flow, Loc loc);
-
-/// Issues a scalar access to global memory: the short way, if it lies in an allocation that the
-/// core has met.
-void issue_global_element(Core& core, const char* name, const Operand& element, Flow flow, Loc loc);
 
 /// Whether `issue` has anything to do before it looks at the operands.
 inline bool has_business(const Core& core) {
@@ -38,6 +35,29 @@ inline bool has_business(const Core& core) {
   ++core.instructions;
   core.polling.looked = true;
   return true;
+}
+
+/// Likewise for global memory, in an allocation that the core has met. It leaves it to the caller
+/// to `announce` the access.
+[[gnu::always_inline]] inline bool issue_in_bounds(Core& core, const GmView& view, uint32_t bytes,
+                                                   Use use, Loc loc) {
+  const Range range{view.address, view.address + bytes};
+  const auto holds_it = [&](const runtime::Allocation& block) {
+    const auto base = reinterpret_cast<uintptr_t>(block.base);
+    const Range whole{base, base + block.size};
+    return whole.holds(range) && whole.holds({view.origin, view.origin + 1}) && block.on_device() &&
+           !block.freed;
+  };
+  if (range.empty() || has_business(core)) return false;
+  for (const runtime::Allocation& block : core.allocations) {
+    if (!holds_it(block)) continue;
+    ++core.instructions;
+    core.reach.reset();
+    core.polling.looked = true;
+    watch_progress(core, Pipe::kScalar, view, use == Use::kWrite, range, loc);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace jumar::aicore

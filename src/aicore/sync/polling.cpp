@@ -1,4 +1,5 @@
-// Cores that synchronise by hand: one stores a flag in global memory, and another polls it.
+#include "aicore/sync/polling.h"
+
 #include <bit>
 #include <string_view>
 
@@ -9,16 +10,6 @@
 
 namespace jumar::aicore {
 namespace {
-
-// A core polls when it keeps coming back to a small range and stores nothing. Reading through the
-// scalar cache counts for little, since ordinary loops do so too.
-constexpr uint64_t kMaxPolledBytes = 4096;
-constexpr uint32_t kPollEffort = 1024;
-constexpr uint32_t kCachedPollEffort = 1;
-constexpr uint32_t kEffortPerYield = 64 * kPollEffort;
-
-/// A store up to this size may be a flag.
-constexpr uint64_t kMaxFlagBytes = 64;
 
 /// Most waits are over sooner, and need no proof.
 constexpr uint64_t kYieldsBeforeProof = 64;
@@ -51,10 +42,10 @@ size_t hash_of(const void* begin, uint64_t bytes) {
   return false;
 }
 
-void spend_on_polling(Core& core, uint32_t effort, Loc loc) {
+}  // namespace
+
+void yield_to_others(Core& core, uint32_t effort, Loc loc) {
   Polling& polling = core.polling;
-  polling.effort += effort;
-  if (polling.effort < kEffortPerYield) return;
   polling.effort = 0;
   core.tell(&Observer::on_poll, polling.read);
   const bool waits = std::exchange(polling.looked, false) && effort == kPollEffort;
@@ -63,42 +54,12 @@ void spend_on_polling(Core& core, uint32_t effort, Loc loc) {
        "check that the other core writes the flag, on every path");
 }
 
-/// A core that polls for a store shows itself to the observers only if it gets there first.
 void let_pollers_come(Core& core, Loc loc, Loc tensor) {
   std::vector<std::pair<Loc, Loc>>& seen = core.polling.small_stores;
-  if (core.observers.empty() || core.grid.cores() == 1) return;
+  if (core.grid.cores() == 1) return;
   if (std::ranges::find(seen, std::pair(loc, tensor)) != seen.end()) return;
   seen.emplace_back(loc, tensor);
   core.scheduler().give_way(core);
-}
-
-}  // namespace
-
-void watch_progress(Core& core, Pipe pipe, const Operand& operand, Range range, Loc loc) {
-  if (uint64_t& furthest = core.furthest[loc.line % core.furthest.size()]; range.end > furthest) {
-    furthest = range.end;
-    core.idle_ticks.store(0, std::memory_order_relaxed);
-  }
-  Polling& polling = core.polling;
-  if (operand.writes()) {
-    const bool small = range.size() <= kMaxFlagBytes;
-    // A core may repeat the store of its own flag while it waits.
-    if (!small || range.begin != polling.last_store) {
-      polling.read = {};
-      polling.effort = 0;
-    }
-    polling.last_store = range.begin;
-    ++polling.stores;
-    if (small) let_pollers_come(core, loc, operand.gm->bound);
-    return;
-  }
-  const Range hull{std::min(range.begin, polling.read.begin),
-                   std::max(range.end, polling.read.end)};
-  if (hull.size() == polling.read.size() && hull.size() <= kMaxPolledBytes) {
-    return spend_on_polling(core, pipe == Pipe::kScalar ? kCachedPollEffort : kPollEffort, loc);
-  }
-  polling.read = hull.size() <= kMaxPolledBytes ? hull : range;
-  polling.effort = 0;
 }
 
 void flush_cache(uintptr_t address, bool everything, Loc loc) {

@@ -28,14 +28,23 @@ void* access(const char* name, Use use, Flow flow, const LocalView& view, uint32
   return core.memory() + view.offset;
 }
 
-void* access(const char* name, Use use, Flow flow, const GmView& view, uint32_t bytes, Loc loc) {
+[[gnu::always_inline]] inline void* access(const char* name, Use use, Flow flow, const GmView& view,
+                                           uint32_t bytes, Loc loc) {
+  Core& core = this_core();
+  void* const address = reinterpret_cast<void*>(view.address);
+  const bool in_bounds = issue_in_bounds(core, view, bytes, use, loc);
+  if (in_bounds && core.observers.empty()) return address;
   Operand operand = element(use, bytes);
   operand.gm = &view;
   operand.may_stray = true;
-  issue_global_element(this_core(), name, operand, flow, loc);
-  const bool reached =
-      within_reach(this_core(), {view.address, view.address + bytes}).size() == bytes;
-  return reached ? reinterpret_cast<void*>(view.address) : nowhere(bytes);
+  const Instruction instruction{name, loc, Pipe::kScalar, flow, {&operand, 1}};
+  if (in_bounds) {
+    announce(core, instruction);
+    return address;
+  }
+  issue(instruction);
+  const bool reached = within_reach(core, {view.address, view.address + bytes}).size() == bytes;
+  return reached ? address : nowhere(bytes);
 }
 
 /// The caller's own access to the element is then no raw one.
