@@ -260,15 +260,13 @@ struct Sums {
 TEST(Native, EmbeddingDenseGrad) {
   for_each_case(100, [](Draw& draw, int64_t longest) {
     const bool wide = draw.one_in(12);
-    const int64_t width = wide ? draw.number(8000, 9000) : draw.number(1, longest > 200 ? 5 : 70);
-    const int64_t rows = draw.number(1, wide ? 4 : longest);
+    const int64_t widest = longest > 200 ? 5 : draw.choice({70, 700});
+    const int64_t width = wide ? draw.number(8000, 9000) : draw.number(1, widest);
+    const int64_t rows = draw.number(1, wide ? 12 : longest);
     const int64_t padding = draw.choice<int64_t>({-1, 0, rows / 2, rows + 5});
     const bool mean = draw.one_in(2);
-    const Tensor indices = draw.indices(draw.shape(0, 2,
-                                                   wide            ? 3
-                                                   : longest > 200 ? 20000
-                                                                   : 90),
-                                        0, rows - 1);
+    const int64_t most = wide ? 3 : longest > 200 ? 20000 : width > 70 ? 20 : 90;
+    const Tensor indices = draw.indices(draw.shape(0, 2, most), 0, rows - 1);
     if (padding >= 0) set_integer(indices, Dims::zeros(indices.rank()), padding);
     const Tensor grad = draw.floats(any_float(draw), indices.shape + Dims{width});
     const auto oracle = [&](const Tensor& out) {

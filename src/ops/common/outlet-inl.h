@@ -18,12 +18,12 @@ namespace jumar::ops::HWY_NAMESPACE {
 /// for that the parts first meet in a small buffer. The output is complete once this is destroyed.
 class Outlet {
  public:
-  /// A part has at most `longest` bytes. If they are streamed, they must leave no gaps.
+  /// A part has at most `longest` bytes. If they are streamed, only `skip` may leave a gap.
   HWY_INLINE Outlet(void* out, int64_t longest, bool stream)
       : out_(static_cast<std::byte*>(out)), next_(out_) {
     if (!stream) return;
     buffer_ = new (kAlignment) std::byte[kBatch + longest + kCacheLine];
-    first_ = next_ = buffer_ + reinterpret_cast<uintptr_t>(out) % kCacheLine;
+    first_ = next_ = buffer_ + within_line(out);
     full_ = reinterpret_cast<uintptr_t>(buffer_ + kBatch);
   }
   Outlet(const Outlet&) = delete;
@@ -31,7 +31,7 @@ class Outlet {
 
   HWY_INLINE ~Outlet() {
     if (buffer_ == nullptr) return;
-    stream_bytes(first_, out_, next_ - first_);
+    send(first_, next_ - first_);
     hwy::FlushStream();
     operator delete[](buffer_, kAlignment);
   }
@@ -43,16 +43,50 @@ class Outlet {
 
   HWY_INLINE void advance(int64_t bytes) {
     next_ += bytes;
-    if (HWY_LIKELY(reinterpret_cast<uintptr_t>(next_) < full_)) return;
-    const int64_t rest = reinterpret_cast<uintptr_t>(next_) % kCacheLine;
-    stream_bytes(first_, out_, next_ - rest - first_);
-    out_ += next_ - rest - first_;
-    copy_fixed<kCacheLine>(next_ - rest, buffer_);
+    if (HWY_UNLIKELY(reinterpret_cast<uintptr_t>(next_) >= full_)) drain();
+  }
+
+  /// Takes a part that is ready. Its whole lines pass the buffer by.
+  HWY_INLINE void append(const std::byte* from, int64_t bytes) {
+    if (buffer_ == nullptr)
+      return copy_row(from, std::exchange(next_, next_ + bytes), bytes, false);
+    const int64_t head = std::min(bytes, bytes_to_align(next_, kCacheLine));
+    const int64_t tail = (bytes - head) % kCacheLine;
+    copy_bytes(from, std::exchange(next_, next_ + head), head);
+    drain();
+    send(from + head, bytes - head - tail);
+    copy_bytes(from + bytes - tail, std::exchange(next_, next_ + tail), tail);
+  }
+
+  HWY_INLINE void skip(int64_t bytes) {
+    if (buffer_ == nullptr) {
+      next_ += bytes;
+    } else if (bytes != 0) {
+      send(first_, next_ - first_);
+      out_ += bytes;
+      first_ = next_ = buffer_ + within_line(out_);
+    }
+  }
+
+ private:
+  static HWY_INLINE int64_t within_line(const void* address) {
+    return static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) % kCacheLine);
+  }
+
+  HWY_INLINE void send(const std::byte* from, int64_t bytes) {
+    stream_bytes(from, std::exchange(out_, out_ + bytes), bytes);
+  }
+
+  /// Sends all but a line that is not yet full, and moves that to the front.
+  HWY_INLINE void drain() {
+    const int64_t rest = within_line(next_);
+    if (next_ - rest == buffer_) return;
+    send(first_, next_ - rest - first_);
+    if (rest != 0) copy_fixed<kCacheLine>(next_ - rest, buffer_);
     first_ = buffer_;
     next_ = buffer_ + rest;
   }
 
- private:
   static constexpr int64_t kBatch = 1024;  ///< The bytes that gather before they go out.
   static constexpr std::align_val_t kAlignment{kCacheLine};
 

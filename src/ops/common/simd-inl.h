@@ -91,14 +91,17 @@ HWY_INLINE void store(hn::Vec<D> v, D d, hn::TFromD<D>* to, bool stream) {
   stream ? hn::Stream(v, d, to) : hn::StoreU(v, d, to);
 }
 
-/// `copy_bytes`, with the whole cache lines stored past the caches.
-HWY_INLINE void stream_bytes(const std::byte* from, std::byte* to, int64_t bytes) {
+/// `copy_bytes`, with the whole cache lines stored past the caches. With each, it fetches one
+/// from `later`, if that is given.
+HWY_INLINE void stream_bytes(const std::byte* from, std::byte* to, int64_t bytes,
+                             [[maybe_unused]] const std::byte* later = nullptr) {
   int64_t done = 0;
 #if JUMAR_VECTORS
   const hn::ScalableTag<uint8_t> d;
   done = std::min(bytes, bytes_to_align(to, kCacheLine));
   copy_bytes(from, to, done);
   for (const int64_t end = bytes - (bytes - done) % kCacheLine; done < end; done += kVectorBytes) {
+    if (later != nullptr) prefetch(later, done);
     hn::Stream(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from + done)), d,
                reinterpret_cast<uint8_t*>(to + done));
   }
@@ -219,16 +222,18 @@ HWY_INLINE hn::Vec<D> rotate(D d, hn::Vec<D> v) {
   }
 }
 
+template <typename T, class D>
+HWY_INLINE void add_lanes(D d, const T* values, Wide<T>* sums) {
+  const auto added = hn::LoadU(hn::Rebind<Lane<T>, D>(), reinterpret_cast<const Lane<T>*>(values));
+  hn::StoreU(hn::Add(hn::LoadU(d, sums), widen_lanes<T, D>(added)), d, sums);
+}
+
 /// Adds whole vectors from `i` on, then at most one each of half and a quarter of their size. One
 /// that overlapped would stall the next addition to the same sums. Returns how far it came.
 template <typename T, class D>
 HWY_INLINE int64_t accumulate_lanes(D d, const T* values, Wide<T>* sums, int64_t i, int64_t count) {
   constexpr int64_t kLanes = hn::MaxLanes(d);
-  for (; i + kLanes <= count; i += kLanes) {
-    const auto added =
-        hn::LoadU(hn::Rebind<Lane<T>, D>(), reinterpret_cast<const Lane<T>*>(values + i));
-    hn::StoreU(hn::Add(hn::LoadU(d, sums + i), widen_lanes<T, D>(added)), d, sums + i);
-  }
+  for (; i + kLanes <= count; i += kLanes) add_lanes(d, values + i, sums + i);
   if constexpr (kLanes * sizeof(Wide<T>) > 16)
     return accumulate_lanes(hn::Half<D>(), values, sums, i, count);
   return i;
@@ -236,12 +241,23 @@ HWY_INLINE int64_t accumulate_lanes(D d, const T* values, Wide<T>* sums, int64_t
 
 #endif
 
-/// sums[i] += values[i].
+/// sums[i] += values[i]. As many values at `later` are fetched, a line for each line that is added:
+/// all at once, they would hold up the loads and stores behind them.
 template <typename T>
-HWY_INLINE void accumulate(const T* values, Wide<T>* sums, int64_t count) {
+HWY_INLINE void accumulate(const T* values, Wide<T>* sums, int64_t count, const T* later) {
   int64_t i = 0;
 #if JUMAR_VECTORS
-  i = accumulate_lanes(WideTag<T>(), values, sums, 0, count);
+  constexpr int64_t kPerLine = kCacheLine / sizeof(T);
+  for (; i + kPerLine <= count; i += kPerLine) {
+    prefetch(later, i * sizeof(T));
+#pragma GCC unroll 8
+    for (int64_t k = 0; k < kPerLine; k += hn::MaxLanes(WideTag<T>()))
+      add_lanes(WideTag<T>(), values + i + k, sums + i + k);
+  }
+#endif
+  prefetch_bytes(later, i * sizeof(T), (count - i) * sizeof(T));
+#if JUMAR_VECTORS
+  i = accumulate_lanes(WideTag<T>(), values, sums, i, count);
 #endif
   for (; i < count; ++i) sums[i] += widen(values[i]);
 }

@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "ops/embedding_dense_grad/native.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/common/simd-inl.h"
+#include "ops/common/outlet-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
@@ -34,17 +34,16 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
   const std::vector<std::byte> zeros(bytes);
   const int64_t last_entry = buckets.starts.back() - 1;
 
-  int64_t fetched = buckets.starts[piece.top];
+  Outlet outlet(out.as<T>() + piece.top * band_rows * out.shape[1] + piece.left, bytes,
+                stream && long_rows);
   for (int64_t band = piece.top; band < piece.bottom; ++band) {
     const int64_t height = std::min(band_rows, out.shape[0] - band * band_rows);
     for (int64_t entry = buckets.starts[band], end = buckets.starts[band + 1]; entry < end;
          ++entry) {
-      for (; fetched <= std::min(entry + ahead, last_entry); ++fetched)
-        prefetch_bytes(rows + buckets.source(fetched) * pitch, 0, bytes);
-      accumulate(rows + buckets.source(entry) * pitch, sums + buckets.target(entry) * width, width);
+      accumulate(rows + buckets.source(entry) * pitch, sums + buckets.target(entry) * width, width,
+                 rows + buckets.source(std::min(entry + ahead, last_entry)) * pitch);
       if (!counts.empty()) ++counts[buckets.target(entry)];
     }
-    T* to = out.as<T>() + band * band_rows * out.shape[1] + piece.left;
     for (int64_t row = 0; !counts.empty() && row < height; ++row) {
       const auto count = static_cast<Wide<T>>(std::exchange(counts[row], 0));
       if (mean && count > 1) {
@@ -53,13 +52,16 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
       }
       if (!long_rows) continue;
       if (count == 0) {
-        copy_row(zeros.data(), reinterpret_cast<std::byte*>(to + row * out.shape[1]), bytes,
-                 stream);
+        outlet.append(zeros.data(), bytes);
       } else {
-        store_sums(sums + row * width, to + row * out.shape[1], width, stream);
+        store_sums(sums + row * width, outlet.next<T>(), width, false);
+        outlet.advance(bytes);
       }
+      outlet.skip((out.shape[1] - width) * sizeof(T));
     }
-    if (!long_rows) store_sums(sums, to, height * width, stream);
+    if (long_rows) continue;
+    store_sums(sums, outlet.next<T>(), height * width, stream);
+    outlet.advance(height * bytes);
   }
   if (stream) hwy::FlushStream();
 }

@@ -16,12 +16,11 @@ template <int64_t kPiece, bool kExact>
 struct ShortRow {
   int64_t bytes;
 
-  HWY_INLINE void fetch(const std::byte* origin, uint64_t offset) const {
-    prefetch_lines(origin, offset, kPiece);
-    if constexpr (kExact || kPiece < 8) return;
-    for (int64_t i = 1; i < kPiece; i += kCacheLine) prefetch(origin, offset + bytes - i);
-  }
-  HWY_INLINE void copy(const std::byte* from, std::byte* to) const {
+  HWY_INLINE void copy(const std::byte* from, std::byte* to, const std::byte* later) const {
+    prefetch_lines(later, 0, kPiece);
+    if constexpr (!kExact && kPiece >= 8) {
+      for (int64_t i = 1; i < kPiece; i += kCacheLine) prefetch(later, bytes - i);
+    }
     copy_fixed<kPiece>(from, to);
     if constexpr (!kExact) copy_fixed<kPiece>(from + bytes - kPiece, to + bytes - kPiece);
   }
@@ -31,12 +30,15 @@ struct LongRow {
   int64_t bytes;
   bool stream;
 
-  /// Once a row has been started, the hardware fetches the rest.
-  HWY_INLINE void fetch(const std::byte* origin, uint64_t offset) const {
-    prefetch_bytes(origin, offset, std::min<int64_t>(bytes, 4096));
-  }
-  HWY_INLINE void copy(const std::byte* from, std::byte* to) const {
-    copy_row(from, to, bytes, stream);
+  HWY_INLINE void copy(const std::byte* from, std::byte* to, const std::byte* later) const {
+    if (stream) {
+      prefetch(later, 0);
+      prefetch(later, bytes - 1);
+      return stream_bytes(from, to, bytes, later);
+    }
+    // Once a row has been started, the hardware fetches the rest.
+    prefetch_bytes(later, 0, std::min<int64_t>(bytes, 4096));
+    copy_row(from, to, bytes, false);
   }
 };
 
@@ -54,15 +56,15 @@ HWY_NOINLINE bool copy_rows(const Block& b, const Row row, bool staged) {
   for (int64_t i = 0, rows = b.rows; i < rows;) {
     const int64_t lead = i + ahead < rows ? ahead : 0;
     const int64_t count = std::min(batch, rows - lead - i);
-    const std::byte* later = origin + lead * down.origin;
+    const auto later = reinterpret_cast<uintptr_t>(origin + lead * down.origin);
     std::byte* to = out.next();
     for (const int64_t end = i + count; i < end; ++i, to += down.out) {
-      // Unchecked: a bad or negative index only wastes the prefetch.
-      row.fetch(later,
-                static_cast<uint64_t>(index[(i + lead) * down.index]) * stride + i * down.origin);
       int64_t choice = index[i * down.index];
       if (!resolve(choice, range)) return false;
-      row.copy(origin + i * down.origin + choice * stride, to);
+      // Unchecked: a bad or negative index only wastes the prefetch.
+      const uint64_t offset = static_cast<uint64_t>(index[(i + lead) * down.index]) * stride;
+      row.copy(origin + i * down.origin + choice * stride, to,
+               reinterpret_cast<const std::byte*>(later + i * down.origin + offset));
     }
     out.advance(count * down.out);
   }

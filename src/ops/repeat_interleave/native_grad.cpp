@@ -29,7 +29,8 @@ void sum_runs_of(const Tensor& grad, const Runs& runs, const Tensor& out, const 
       for (int64_t k = 0; k < count; ++k) sum += widen(from[k]);
       *to = narrow<T>(sum);
     } else {
-      for (int64_t k = 0; k < count; ++k) accumulate(from + k * pitch, sums, piece.width);
+      for (int64_t k = 0; k < count; ++k)
+        accumulate(from + k * pitch, sums, piece.width, from + (k + 1) * pitch);
       store_sums(sums, to, piece.width, false);
     }
     from += count * pitch;
