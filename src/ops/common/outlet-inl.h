@@ -46,16 +46,20 @@ class Outlet {
     if (HWY_UNLIKELY(reinterpret_cast<uintptr_t>(next_) >= full_)) drain();
   }
 
-  /// Takes a part that is ready. Its whole lines pass the buffer by.
-  HWY_INLINE void append(const std::byte* from, int64_t bytes) {
-    if (buffer_ == nullptr)
-      return copy_row(from, std::exchange(next_, next_ + bytes), bytes, false);
-    const int64_t head = std::min(bytes, bytes_to_align(next_, kCacheLine));
-    const int64_t tail = (bytes - head) % kCacheLine;
-    copy_bytes(from, std::exchange(next_, next_ + head), head);
+  /// A part of zeros. Its whole lines pass the buffer by.
+  HWY_INLINE void clear(int64_t bytes) {
+    if (buffer_ == nullptr || bytes < kCacheLine) {
+      std::memset(next_, 0, bytes);
+      return advance(bytes);
+    }
+    static constexpr std::byte kZeros[kBatch]{};
+    const int64_t head = bytes_to_align(next_, kCacheLine);
+    copy_fixed<kCacheLine>(kZeros, std::exchange(next_, next_ + head));
     drain();
-    send(from + head, bytes - head - tail);
-    copy_bytes(from + bytes - tail, std::exchange(next_, next_ + tail), tail);
+    const int64_t tail = (bytes - head) % kCacheLine;
+    for (int64_t left = bytes - head - tail; left > 0; left -= kBatch)
+      send(kZeros, std::min(left, kBatch));
+    copy_fixed<kCacheLine>(kZeros, std::exchange(next_, next_ + tail));
   }
 
   HWY_INLINE void skip(int64_t bytes) {

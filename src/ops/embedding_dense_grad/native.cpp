@@ -31,7 +31,6 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
   // Most rows of a table get nothing. Long ones then pass the sums by.
   const bool long_rows = bytes >= kShortestStreamedRow || width != out.shape[1];
   std::vector<int64_t> counts(mean || long_rows ? band_rows : 0);
-  const std::vector<std::byte> zeros(bytes);
   const int64_t last_entry = buckets.starts.back() - 1;
 
   Outlet outlet(out.as<T>() + piece.top * band_rows * out.shape[1] + piece.left, bytes,
@@ -52,7 +51,7 @@ HWY_NOINLINE void sum_bands_of(const Tensor& grad, const Buckets& buckets, bool 
       }
       if (!long_rows) continue;
       if (count == 0) {
-        outlet.append(zeros.data(), bytes);
+        outlet.clear(bytes);
       } else {
         store_sums(sums + row * width, outlet.next<T>(), width, false);
         outlet.advance(bytes);
