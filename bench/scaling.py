@@ -10,6 +10,7 @@ import argparse
 import re
 import statistics
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import report
@@ -51,10 +52,11 @@ def growth(work: Workload) -> tuple[float, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="the workloads whose names hold this text")
-    only = parser.parse_args().only
-    chosen = [work for work in WORKLOADS if only in work.name]
+    parser.add_argument("--seed", type=int, default=0, help="of the values and the indices")
+    options = parser.parse_args()
+    chosen = [replace(work, seed=options.seed) for work in WORKLOADS if options.only in work.name]
     if not chosen:
-        parser.error(f"no workload's name holds {only!r}")
+        parser.error(f"no workload's name holds {options.only!r}")
     print(f"{report.machine()}. Growth with {FACTOR} times the data.\n")
     print(f"| {'workload':28} |    time |  a copy |  memory |\n|{'-' * 30}|{'--------:|' * 3}")
     excess = []

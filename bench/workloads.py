@@ -23,6 +23,7 @@ class Workload:
     counts: range | None = None  # of a repeat whose counts vary
     mean: bool = False  # scales an embedding's gradient by frequency
     step: int = 1  # between the elements of the input's last axis
+    seed: int = 0
 
     @property
     def name(self) -> str:
@@ -93,7 +94,7 @@ def aligned(shape: Shape, dtype: Any) -> np.ndarray:
 
 def make(work: Workload, blank: bool = False) -> Case:
     """The same arrays in every process. If `blank`, the values are left unwritten."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(work.seed)
     shape, axis = work.shape, work.axis
 
     def values() -> np.ndarray:
