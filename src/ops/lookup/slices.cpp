@@ -10,19 +10,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace jumar::ops::HWY_NAMESPACE {
 
-/// Rows of `kPiece` bytes or more, and fewer than twice that. A loop over so few bytes would cost
-/// more than they do, so each is one fixed copy, or two that overlap.
-template <int64_t kPiece, bool kExact>
+/// Rows of `kPiece` bytes and up to `kTail` more. A loop over so few bytes would cost more than
+/// they do, so each is one fixed copy, or two that overlap.
+template <int64_t kPiece, int64_t kTail>
 struct ShortRow {
   int64_t bytes;
 
   HWY_INLINE void copy(const std::byte* from, std::byte* to, const std::byte* later) const {
     prefetch_lines(later, 0, kPiece);
-    if constexpr (!kExact && kPiece >= 8) {
+    if constexpr (kTail != 0 && kPiece >= 8) {
       for (int64_t i = 1; i < kPiece; i += kCacheLine) prefetch(later, bytes - i);
     }
     copy_fixed<kPiece>(from, to);
-    if constexpr (!kExact) copy_fixed<kPiece>(from + bytes - kPiece, to + bytes - kPiece);
+    if constexpr (kTail != 0) copy_fixed<kTail>(from + bytes - kTail, to + bytes - kTail);
   }
 };
 
@@ -76,8 +76,12 @@ bool copy_by_length(const Block& b) {
   const int64_t bytes = b.columns * b.element_size;
   if constexpr (kPiece <= 256) {
     if (bytes >= 2 * kPiece || bytes < kPiece) return copy_by_length<Index, 2 * kPiece>(b);
-    return bytes == kPiece ? copy_rows<Index>(b, ShortRow<kPiece, true>{bytes}, b.suits_staging())
-                           : copy_rows<Index>(b, ShortRow<kPiece, false>{bytes}, b.suits_staging());
+    const auto copy = [&](auto row) { return copy_rows<Index>(b, row, b.suits_staging()); };
+    if (bytes == kPiece) return copy(ShortRow<kPiece, 0>{bytes});
+    if constexpr (kPiece >= kCacheLine) {
+      if (bytes <= kPiece + kPiece / 4) return copy(ShortRow<kPiece, kPiece / 4>{bytes});
+    }
+    return copy(ShortRow<kPiece, kPiece>{bytes});
   } else {
     const bool stream = should_stream_rows(b.footprint, bytes);
     const bool good = copy_rows<Index>(b, LongRow{bytes, stream}, false);
