@@ -1,7 +1,8 @@
 """How jumar's time and memory grow with ten times the data, beside the time of a copy.
 
 Data that outgrows the cache slows a copy too, so the yardstick is the bandwidth limit at each size.
-All take turns, and each figure comes from the shortest calls.
+All take turns. Each time is the median over the turns of their shortest call: the shortest of all
+would favour the small size, whose many short calls find the quiet moments of a shared machine.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from turns import CACHED, STREAMING, Contender
 from workloads import WORKLOADS, Workload
 
 FACTOR = 10
-LAPS = 12
+LAPS = 9
 CONTENDERS = [("jumar", []), ("limit", CACHED), ("limit", STREAMING)]
 
 
@@ -40,7 +41,7 @@ def growth(work: Workload) -> tuple[float, float, float]:
         laps = [{who: who.turn() for who in small + large} for _ in range(LAPS)]
 
         def best(contenders: list[Contender]) -> float:
-            return min(lap[who] for lap in laps for who in contenders)
+            return min(statistics.median(lap[who] for lap in laps) for who in contenders)
 
         return (
             best(large[:1]) / best(small[:1]),
