@@ -28,9 +28,9 @@ void expect_same(Draw& draw, DType dtype, const Shape& shape, Oracle oracle, Ker
   const Caches real = caches();
   on_each_target([&] {
     ChangeOptions()->threads = draw.choice({1, 2, 5});
-    caches() = draw.one_in(2)
-                   ? real
-                   : Caches{.level2 = 16 << 10, .last_level = draw.one_in(3) ? out.bytes() : 0};
+    caches() = draw.one_in(2) ? real
+                              : Caches{.level2 = draw.one_in(4) ? real.level2 : 16 << 10,
+                                       .last_level = draw.one_in(3) ? out.bytes() : 0};
     std::copy(before.begin(), before.end(), memory.begin());
     kernel(out);
     EXPECT_TRUE(memory == expected) << fmt::format("{} {}, strides {}", dtype, shape, out.strides);
@@ -336,24 +336,36 @@ std::pair<Repeats, std::vector<int64_t>> draw_runs(Draw& draw, int64_t length) {
   return {counts, entries};
 }
 
+void check_repeat_interleave(Draw& draw, const Tensor& self, std::optional<int64_t> dim) {
+  const int axis = static_cast<int>(dim.value_or(0));
+  const auto runs = draw_runs(draw, dim ? self.shape[axis] : self.count());
+  const int64_t total = std::ssize(runs.second);
+  const auto oracle = [&](const Tensor& out) {
+    for_each_element(out.shape, [&](const Dims& at) {
+      const int64_t entry = runs.second[at[axis]];
+      move_element(self, dim ? at.with(axis, entry) : unravel(entry, self.shape), out, at);
+    });
+  };
+  expect_same(draw, self.dtype, dim ? self.shape.with(axis, total) : Shape{total}, oracle,
+              [&](const Tensor& out) {
+                run_native(plan_repeat_interleave(self, runs.first, dim, total, out));
+              });
+}
+
 TEST(Native, RepeatInterleave) {
   for_each_case(400, [](Draw& draw, int64_t longest) {
     const Tensor self = draw.bytes(any_size(draw), draw.shape(0, 3, longest));
     const bool flat = self.rank() == 0 || draw.one_in(3);
-    const int axis = flat ? 0 : draw.axis(self.shape);
-    const auto runs = draw_runs(draw, flat ? self.count() : self.shape[axis]);
-    const int64_t total = std::ssize(runs.second);
-    const auto oracle = [&](const Tensor& out) {
-      for_each_element(out.shape, [&](const Dims& at) {
-        const int64_t entry = runs.second[at[axis]];
-        move_element(self, flat ? unravel(entry, self.shape) : at.with(axis, entry), out, at);
-      });
-    };
-    const auto dim = flat ? std::nullopt : std::optional<int64_t>(axis);
-    expect_same(draw, self.dtype, flat ? Shape{total} : self.shape.with(axis, total), oracle,
-                [&](const Tensor& out) {
-                  run_native(plan_repeat_interleave(self, runs.first, dim, total, out));
-                });
+    check_repeat_interleave(draw, self,
+                            flat ? std::nullopt : std::optional<int64_t>(draw.axis(self.shape)));
+  });
+}
+
+/// Rows that are copied several at a time, and do not start on cache lines.
+TEST(Native, RepeatInterleaveOfLongRows) {
+  for_each_case(24, [](Draw& draw, int64_t /*longest*/) {
+    const int64_t width = draw.choice({1024, 1025, 3001, 9000});
+    check_repeat_interleave(draw, draw.bytes(draw.choice({uint8, int64, int64}), {2, 3, width}), 1);
   });
 }
 

@@ -28,6 +28,8 @@ struct Stretch {
   int64_t pitch;
   int64_t width;
   int64_t streamed = 0;  ///< In eighths.
+
+  bool streams(int64_t turn) const { return (turn * streamed & 7) < streamed; }
 };
 
 /// Rows of any width, one copy at a time.
@@ -38,13 +40,57 @@ HWY_NOINLINE void repeat_rows(const Stretch s) {
   const int group = std::bit_width(static_cast<uint64_t>((32 << 10) / s.width));
   for (int64_t row = s.begin; row < s.end; ++row, --left) {
     while (left == 0) left = s.runs.count(++entry);
-    const std::byte* from = s.from + entry * s.pitch;
-    std::byte* to = s.to + row * s.pitch;
-    copy_row(from, to, s.width, s.streamed != 0 && ((row >> group) * s.streamed & 7) < s.streamed);
+    copy_row(s.from + entry * s.pitch, s.to + row * s.pitch, s.width,
+             s.streamed != 0 && s.streams(row >> group));
   }
 }
 
 #if JUMAR_VECTORS
+
+/// Writes up to `kCopies` rows side by side, and returns how many. The hardware fetches ahead for
+/// each, so more lines are under way than for one row after another.
+template <int kCopies>
+HWY_NOINLINE int64_t fan_out(const Stretch s, const std::byte* from, int64_t row, int64_t count) {
+  if (count < kCopies) return fan_out<kCopies - 1>(s, from, row, count);
+  const hn::ScalableTag<uint8_t> d;
+  const int64_t middle = (s.width / kCacheLine - 1) * kCacheLine;
+  const uint8_t* sources[kCopies];
+  uint8_t* targets[kCopies];
+  bool streams[kCopies];
+  for (int k = 0; k < kCopies; ++k) {
+    std::byte* to = s.to + (row + k) * s.pitch;
+    const int64_t head = bytes_to_align(to, kCacheLine);
+    copy_bytes(from, to, head);
+    copy_bytes(from + head + middle, to + head + middle, s.width - head - middle);
+    sources[k] = reinterpret_cast<const uint8_t*>(from + head);
+    targets[k] = reinterpret_cast<uint8_t*>(to + head);
+    streams[k] = s.streams(row + k);
+  }
+  for (int64_t i = 0; i < middle; i += kVectorBytes) {
+    hn::Vec<decltype(d)> values[kCopies];
+#pragma GCC unroll 4
+    for (int k = 0; k < kCopies; ++k) values[k] = hn::LoadU(d, sources[k] + i);
+#pragma GCC unroll 4
+    for (int k = 0; k < kCopies; ++k) store(values[k], d, targets[k] + i, streams[k]);
+  }
+  return kCopies;
+}
+
+template <>
+int64_t fan_out<1>(const Stretch s, const std::byte* from, int64_t row, int64_t /*count*/) {
+  copy_row(from, s.to + row * s.pitch, s.width, s.streams(row));
+  return 1;
+}
+
+void repeat_long_rows(const Stretch& s) {
+  auto [entry, left] = s.runs.locate(s.begin);
+  for (int64_t row = s.begin; row < s.end;) {
+    while (left == 0) left = s.runs.count(++entry);
+    const int64_t done = fan_out<4>(s, s.from + entry * s.pitch, row, std::min(left, s.end - row));
+    row += done;
+    left -= done;
+  }
+}
 
 /// Rows of one `T`. A whole vector is stored for each, and the next run overwrites the excess, so a
 /// count that fits the vector costs no branch.
@@ -141,6 +187,7 @@ HWY_NOINLINE void shuffle_runs(D d, Stretch s) {
 
 void repeat_stretch(const Stretch& s) {
 #if JUMAR_VECTORS
+  if (s.width >= kShortestStringMove) return repeat_long_rows(s);
   const bool lane_sized = s.width == s.pitch && kVectorBytes % s.width == 0;
   const int64_t count = s.runs.longest();
   if (lane_sized && s.runs.uniform() && count <= kMostShuffles &&
