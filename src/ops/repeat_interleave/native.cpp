@@ -52,7 +52,7 @@ HWY_NOINLINE void repeat_rows(const Stretch s) {
 template <int kCopies>
 HWY_NOINLINE int64_t fan_out(const Stretch s, const std::byte* from, int64_t row, int64_t count) {
   if (count < kCopies) return fan_out<kCopies - 1>(s, from, row, count);
-  const hn::ScalableTag<uint8_t> d;
+  const hn::CappedTag<uint8_t, 32> d;  // Whole lines at a time measure slower.
   const int64_t middle = (s.width / kCacheLine - 1) * kCacheLine;
   const uint8_t* sources[kCopies];
   uint8_t* targets[kCopies];
@@ -66,7 +66,7 @@ HWY_NOINLINE int64_t fan_out(const Stretch s, const std::byte* from, int64_t row
     targets[k] = reinterpret_cast<uint8_t*>(to + head);
     streams[k] = s.streams(row + k);
   }
-  for (int64_t i = 0; i < middle; i += kVectorBytes) {
+  for (int64_t i = 0; i < middle; i += hn::MaxLanes(d)) {
     hn::Vec<decltype(d)> values[kCopies];
 #pragma GCC unroll 4
     for (int k = 0; k < kCopies; ++k) values[k] = hn::LoadU(d, sources[k] + i);
