@@ -123,6 +123,16 @@ TEST(Native, GatherElementsFromShortRows) {
   });
 }
 
+TEST(Native, GatherElementsOfAFewFromEachRow) {
+  for_each_case(60, [](Draw& draw, int64_t longest) {
+    const int64_t rows = draw.number(2, longest), length = draw.number(1, 200);
+    const Tensor self = draw.bytes(any_size(draw), {rows, length}, true);
+    const int64_t lowest = draw.one_in(3) ? -length : 0;
+    const Tensor index = draw.indices({rows, draw.number(1, 9)}, lowest, length - 1, true);
+    check_gather_elements(draw, self, 1, index);
+  });
+}
+
 TEST(Native, GatherV2) {
   for_each_case(300, [](Draw& draw, int64_t longest) {
     const Tensor self = draw.bytes(any_size(draw), draw.shape(1, 3, longest));
@@ -410,14 +420,16 @@ TEST(Native, EveryPathNamesTheFirstBadIndex) {
     const Tensor self = draw.bytes(any_size(draw), shape);
     const int axis = draw.axis(shape);
     const bool elements = draw.one_in(2);
-    const Tensor index = draw.indices(elements ? shape : Shape{shape[0]}, 0, shape[axis] - 1);
+    const int64_t picks = draw.number(1, draw.one_in(3) ? 8 : 200);
+    const Shape picked = shape.with(axis, picks);
+    const Tensor index = draw.indices(elements ? picked : Shape{picks}, 0, shape[axis] - 1);
     const int64_t huge =
         index.dtype == int32 ? INT32_MIN : draw.choice({INT64_MIN, int64_t{1} << 32});
     const int64_t bad = draw.choice({shape[axis], -shape[axis] - 1, huge});
     const Dims at = unravel(draw.number(0, index.count() - 1), index.shape);
     set_integer(index, unravel(index.count() - 1, index.shape), 70000);
     set_integer(index, at, bad);
-    const Tensor out = draw.bytes(self.dtype, elements ? shape : shape.with(axis, shape[0]));
+    const Tensor out = draw.bytes(self.dtype, picked);
     on_each_target([&] {
       const std::string error = error_of([&] {
         elements ? run_native(plan_gather_elements(self, axis, index, out))

@@ -23,6 +23,12 @@ struct Row {
         index(reinterpret_cast<const Index*>(b.index) + row * b.down.index),
         out(out) {}
 
+  HWY_INLINE void step_down(const Block& b) {
+    origin += b.down.origin;
+    index += b.down.index;
+    out += b.down.out;
+  }
+
   /// Any strides and any indices, from column `first` on.
   HWY_INLINE bool pick_rest(const Block& b, int64_t first) const {
     for (int64_t k = first; k < b.columns; ++k) {
@@ -42,9 +48,9 @@ HWY_INLINE int64_t lead(const Block& b, int64_t down, int64_t size) {
 
 template <typename T, typename Index>
 HWY_NOINLINE bool pick_strided(const Block b) {
-  for (int64_t row = 0; row < b.rows; ++row) {
-    if (!Row<T, Index>(b, row, reinterpret_cast<T*>(b.out) + row * b.down.out).pick_rest(b, 0))
-      return false;
+  Row<T, Index> row(b, 0, reinterpret_cast<T*>(b.out));
+  for (int64_t left = b.rows; left > 0; --left, row.step_down(b)) {
+    if (!row.pick_rest(b, 0)) return false;
   }
   return true;
 }
@@ -54,20 +60,29 @@ constexpr int64_t kUnroll = 8;
 /// What the elements of a dense row pick from.
 enum class Source : uint8_t { kDenseRow, kStridedRow, kColumns };
 
+/// The bytes that one row picks from.
+HWY_INLINE int64_t source_bytes(const Block& b) {
+  return b.range.length * b.stride * b.element_size;
+}
+
+/// Whether most lines of a row's source will never be read.
+HWY_INLINE bool is_sparse(const Block& b) { return source_bytes(b) > b.columns * kCacheLine; }
+
 /// Random reads defeat the hardware's prefetcher, so the source of later rows is fetched whole, bit
-/// by bit, unless most of its lines will never be read. Both are in bytes.
+/// by bit, unless the picks are sparse. Both are in bytes.
 struct Fetching {
   int64_t lead = 0;
   int64_t step = 0;  ///< For each `kUnroll` elements.
 
   HWY_INLINE explicit Fetching(const Block& b) {
-    const int64_t bytes = b.range.length * b.stride * b.element_size;
+    const int64_t bytes = source_bytes(b);
+    const int64_t steps = std::max<int64_t>(b.columns / kUnroll, 1);
     if (b.next_plane != 0) {
       lead = b.next_plane * b.element_size;
-      step = std::min(ceil_div(bytes, b.rows * (b.columns / kUnroll)), kUnroll * kCacheLine);
-    } else if (b.down.origin != 0 && b.stride > 0 && bytes <= b.columns * kCacheLine) {
+      step = std::min(ceil_div(bytes, b.rows * steps), kUnroll * kCacheLine);
+    } else if (b.down.origin != 0 && b.stride > 0 && !is_sparse(b)) {
       lead = ceil_div(kPrefetchBytes, bytes) * b.down.origin * b.element_size;
-      step = ceil_div(bytes, b.columns / kUnroll);
+      step = ceil_div(bytes, steps);
     }
   }
 };
@@ -212,6 +227,34 @@ HWY_NOINLINE bool pick_sparsely(const Block b) {
   return true;
 }
 
+/// At most `kUnroll` picks from each short row, as when taking the best few of some scores. Here
+/// the loop around a row would cost as much as its picks.
+template <typename T, typename Index>
+HWY_NOINLINE bool pick_few(const Block b) {
+  const auto length = static_cast<uint64_t>(b.range.length);
+  const Fetching fetching(b);
+  const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
+  const int64_t out_lead = lead(b, b.down.out, sizeof(T));
+  Row<T, Index> row(b, 0, reinterpret_cast<T*>(b.out));
+  for (int64_t left = b.rows; left > 0; --left, row.step_down(b)) {
+    for (int64_t i = 0; i < fetching.step; i += 2 * kCacheLine)
+      prefetch_lines(row.origin, fetching.lead + i, 2 * kCacheLine);
+    prefetch(row.index, index_lead);
+    prefetch(row.out, out_lead);
+#pragma GCC unroll 8
+    for (int64_t k = 0; k < kUnroll; ++k) {
+      if (k == b.columns) break;
+      const int64_t choice = row.index[k];
+      if (HWY_UNLIKELY(static_cast<uint64_t>(choice) >= length)) {
+        if (!row.pick_rest(b, k)) return false;
+        break;
+      }
+      row.out[k] = row.origin[choice];
+    }
+  }
+  return true;
+}
+
 bool pick_block(const Block& b) {
   return visit_index(b.index_type, [&]<typename Index>(Index) {
     return visit_size(b.element_size, [&]<typename T>(T) {
@@ -222,10 +265,12 @@ bool pick_block(const Block& b) {
 #endif
       if (b.has_dense_columns() && b.columns >= kUnroll)
         return pick_in_rows<T, Index, Source::kColumns>(b);
-      if (!b.has_dense_rows() || b.across.origin != 0 || b.columns < kUnroll)
-        return pick_strided<T, Index>(b);
-      if (b.stride == 1 && b.down.origin != 0 && Fetching(b).step == 0)
-        return pick_sparsely<T, Index>(b);
+      if (!b.has_dense_rows() || b.across.origin != 0) return pick_strided<T, Index>(b);
+      if (b.stride == 1 && b.down.origin != 0) {
+        if (is_sparse(b)) return pick_sparsely<T, Index>(b);
+        if (b.columns <= kUnroll) return pick_few<T, Index>(b);
+      }
+      if (b.columns < kUnroll) return pick_strided<T, Index>(b);
       return b.stride == 1 ? pick_in_rows<T, Index, Source::kDenseRow>(b)
                            : pick_in_rows<T, Index, Source::kStridedRow>(b);
     });
