@@ -41,10 +41,15 @@ struct Block {
   }
 };
 
+/// Whether an index lies in [0, length) as it is.
+inline bool is_position(int64_t index, IndexRange range) {
+  return static_cast<uint64_t>(index) < static_cast<uint64_t>(range.length);
+}
+
 /// Turns an index into a position in [0, length), or returns false.
 inline bool resolve(int64_t& index, IndexRange range) {
   index += index >> 63 & (range.negative ? range.length : 0);
-  return static_cast<uint64_t>(index) < static_cast<uint64_t>(range.length);
+  return is_position(index, range);
 }
 
 /// For a block that `has_slices`.

@@ -90,7 +90,6 @@ struct Fetching {
 /// Scalar loads are as fast here as the gather instructions are at their best.
 template <typename T, typename Index, Source kSource>
 HWY_NOINLINE bool pick_in_rows(const Block b) {
-  const auto length = static_cast<uint64_t>(b.range.length);
   const Fetching fetching(b);
   const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
   const int64_t out_lead = lead(b, b.down.out, sizeof(T));
@@ -116,7 +115,7 @@ HWY_NOINLINE bool pick_in_rows(const Block b) {
 #pragma GCC unroll 8
       for (; done < kUnroll; ++done) {
         const int64_t choice = row.index[k + done];
-        if (HWY_UNLIKELY(static_cast<uint64_t>(choice) >= length)) break;
+        if (HWY_UNLIKELY(!is_position(choice, b.range))) break;
         row.out[k + done] = row.origin[(kSource == Source::kDenseRow ? choice : choice * b.stride) +
                                        (kSource == Source::kColumns ? k + done : 0)];
       }
@@ -208,7 +207,6 @@ HWY_NOINLINE bool pick_by_permutes(const Block b) {
 template <typename T, typename Index>
 HWY_NOINLINE bool pick_sparsely(const Block b) {
   constexpr int64_t kPicksAhead = 64;
-  const auto length = static_cast<uint64_t>(b.range.length);
   const int64_t ahead = ceil_div(kPicksAhead, b.columns);
   Outlet out(b.out, b.columns * sizeof(T), b.suits_staging());
   for (int64_t i = 0; i < b.rows; ++i, out.advance(b.down.out * sizeof(T))) {
@@ -219,7 +217,7 @@ HWY_NOINLINE bool pick_sparsely(const Block b) {
     for (; k < b.columns; ++k) {
       prefetch(later.origin, static_cast<uint64_t>(later.index[k]) * sizeof(T));
       const int64_t choice = row.index[k];
-      if (HWY_UNLIKELY(static_cast<uint64_t>(choice) >= length)) break;
+      if (HWY_UNLIKELY(!is_position(choice, b.range))) break;
       row.out[k] = row.origin[choice];
     }
     if (k < b.columns && !row.pick_rest(b, k)) return false;
@@ -231,7 +229,6 @@ HWY_NOINLINE bool pick_sparsely(const Block b) {
 /// the loop around a row would cost as much as its picks.
 template <typename T, typename Index>
 HWY_NOINLINE bool pick_few(const Block b) {
-  const auto length = static_cast<uint64_t>(b.range.length);
   const Fetching fetching(b);
   const int64_t index_lead = lead(b, b.down.index, sizeof(Index));
   const int64_t out_lead = lead(b, b.down.out, sizeof(T));
@@ -245,7 +242,7 @@ HWY_NOINLINE bool pick_few(const Block b) {
     for (int64_t k = 0; k < kUnroll; ++k) {
       if (k == b.columns) break;
       const int64_t choice = row.index[k];
-      if (HWY_UNLIKELY(static_cast<uint64_t>(choice) >= length)) {
+      if (HWY_UNLIKELY(!is_position(choice, b.range))) {
         if (!row.pick_rest(b, k)) return false;
         break;
       }

@@ -42,31 +42,38 @@ struct LongRow {
   }
 };
 
-template <typename Index, typename Row>
+/// The fewer instructions a short row takes, the more rows the CPU has under way. So `kOneTable`
+/// fixes the steps of the usual case: dense indices into one table.
+template <typename Index, bool kOneTable, typename Row>
 HWY_NOINLINE bool copy_rows(const Block& b, const Row row, bool staged) {
   // Half the usual distance, since the output takes its share of the loads in flight.
   const int64_t ahead = ceil_div(kPrefetchBytes / 2, std::max(row.bytes, kCacheLine / 2));
   const int64_t stride = b.stride * b.element_size;
-  const Steps down{b.down.origin * b.element_size, b.down.index, b.down.out * b.element_size};
+  const Steps down{kOneTable ? 0 : b.down.origin * b.element_size, kOneTable ? 1 : b.down.index,
+                   b.down.out * b.element_size};
   const IndexRange range = b.range;
   const auto* index = reinterpret_cast<const Index*>(b.index);
   const std::byte* origin = b.origin;
   const int64_t batch = ceil_div(4096, row.bytes);
   Outlet out(b.out, batch * row.bytes, staged);
-  for (int64_t i = 0, rows = b.rows; i < rows;) {
-    const int64_t lead = i + ahead < rows ? ahead : 0;
-    const int64_t count = std::min(batch, rows - lead - i);
-    const auto later = reinterpret_cast<uintptr_t>(origin + lead * down.origin);
+  for (int64_t rows = b.rows; rows > 0;) {
+    const int64_t lead = ahead < rows ? ahead : 0;
+    const int64_t count = std::min(batch, rows - lead);
     std::byte* to = out.next();
-    for (const int64_t end = i + count; i < end; ++i, to += down.out) {
-      int64_t choice = index[i * down.index];
-      if (!resolve(choice, range)) return false;
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < count; ++i) {
+      int64_t choice = *index;
+      if (HWY_UNLIKELY(!is_position(choice, range)) && !resolve(choice, range)) return false;
       // Unchecked: a bad or negative index only wastes the prefetch.
-      const uint64_t offset = static_cast<uint64_t>(index[(i + lead) * down.index]) * stride;
-      row.copy(origin + i * down.origin + choice * stride, to,
-               reinterpret_cast<const std::byte*>(later + i * down.origin + offset));
+      const uint64_t later = reinterpret_cast<uintptr_t>(origin) + lead * down.origin +
+                             static_cast<uint64_t>(index[lead * down.index]) * stride;
+      row.copy(origin + choice * stride, to, reinterpret_cast<const std::byte*>(later));
+      origin += down.origin;
+      index += down.index;
+      to += down.out;
     }
     out.advance(count * down.out);
+    rows -= count;
   }
   return true;
 }
@@ -76,7 +83,11 @@ bool copy_by_length(const Block& b) {
   const int64_t bytes = b.columns * b.element_size;
   if constexpr (kPiece <= 256) {
     if (bytes >= 2 * kPiece || bytes < kPiece) return copy_by_length<Index, 2 * kPiece>(b);
-    const auto copy = [&](auto row) { return copy_rows<Index>(b, row, b.suits_staging()); };
+    const auto copy = [&](auto row) {
+      return b.down.origin == 0 && b.down.index == 1
+                 ? copy_rows<Index, true>(b, row, b.suits_staging())
+                 : copy_rows<Index, false>(b, row, b.suits_staging());
+    };
     if (bytes == kPiece) return copy(ShortRow<kPiece, 0>{bytes});
     if constexpr (kPiece >= kCacheLine) {
       if (bytes <= kPiece + kPiece / 4) return copy(ShortRow<kPiece, kPiece / 4>{bytes});
@@ -84,7 +95,7 @@ bool copy_by_length(const Block& b) {
     return copy(ShortRow<kPiece, kPiece>{bytes});
   } else {
     const bool stream = should_stream_rows(b.footprint, bytes);
-    const bool good = copy_rows<Index>(b, LongRow{bytes, stream}, false);
+    const bool good = copy_rows<Index, false>(b, LongRow{bytes, stream}, false);
     if (stream) hwy::FlushStream();
     return good;
   }
