@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "aicore/units/vector/convert.h"
+#include "aicore/units/vector/neon.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "aicore/units/vector/lanes.cpp"
